@@ -1,0 +1,1 @@
+"""Changes to the model, each refitted and scored."""

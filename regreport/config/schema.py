@@ -1,0 +1,180 @@
+"""The config's keys and types."""
+
+import datetime
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+Kind = Literal["number", "category", "date"]
+Format = Literal["html", "pdf", "csv"]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Limit = Annotated[float, Meta(ge=0)]
+KeyPath = tuple[str | int, ...]
+
+
+class Keys(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A mapping of the config that allows no other keys."""
+
+
+class DataSettings(Keys, frozen=True):
+    path: str | None = None
+    sheet: str | None = None
+    header_row: Annotated[int, Meta(ge=1)] | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    missing: tuple[str, ...] | None = None
+    sql: str | None = None
+    url_env: str | None = None
+
+
+class ColumnSettings(Keys, frozen=True):
+    label: str | None = None
+    unit: str | None = None
+    sign: Literal["positive", "negative"] | None = None
+    type: Kind | None = None
+    reference: str | None = None
+    range: tuple[float | None, float | None] | None = None
+
+
+class Exclusion(Keys, frozen=True):
+    id: str
+    reason: str
+
+
+class DependentErrors(Keys, frozen=True):
+    """Exactly one of the two."""
+
+    cluster: str | None = None
+    hac: Annotated[int, Meta(ge=0, le=1000)] | None = None
+
+
+Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
+
+
+class Challenger(Keys, frozen=True):
+    predictors: tuple[str, ...] | None = None
+    response: str | None = None
+
+
+class RidgeSettings(Keys, frozen=True):
+    penalty: Limit | None = msgspec.field(default=None, name="lambda")
+
+
+class Gates(Keys, frozen=True):
+    max_vif: Limit | None = None
+    min_r_squared: Share | None = None
+    min_rows: Annotated[int, Meta(ge=0)] | None = None
+    max_dropped: Share | None = None
+    fail_on: tuple[str, ...] = ()
+    max_drift: Limit | None = None
+    max_coefficient_shift: Limit | None = None
+    min_coverage: Share | None = None
+    max_age_days: Limit | None = None
+
+
+class Acceptance(Keys, frozen=True):
+    finding: str
+    reason: str
+    until: datetime.date
+    subject: str | None = None
+
+
+SectionKey = Literal[
+    "data",
+    "model",
+    "checks",
+    "collinearity",
+    "predictors",
+    "residuals",
+    "transforms",
+    "selection",
+    "ridge",
+    "models",
+    "changes",
+    "decisions",
+    "methods",
+]
+
+
+class DocumentSettings(Keys, frozen=True):
+    purpose: str | None = None
+    owner: str | None = None
+    limitations: str | None = None
+    signoff: tuple[str, ...] = ()
+    logo: str | None = None
+    accent: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] = "#1f4e79"
+    paper: Literal["a4", "letter"] = "a4"
+    sections: tuple[SectionKey, ...] | None = None
+    commentary: dict[SectionKey | Literal["summary"], str] = {}
+
+
+class OutputSettings(Keys, frozen=True):
+    dir: str = "reports"
+    formats: tuple[Format, ...] = ("html", "pdf")
+    templates: str | None = None
+
+
+class EngineSettings(Keys, frozen=True):
+    dask: str | None = None
+    scratch: str | None = None
+
+
+class Config(Keys, frozen=True, kw_only=True):
+    title: str | None = None
+    data: str | DataSettings | None = None
+    id: str | None = None
+    response: str
+    predictors: Literal["all"] | tuple[str, ...]
+    ignore: tuple[str, ...] = ()
+    columns: dict[str, ColumnSettings] = {}
+    derive: dict[str, str] = {}
+    where: str | None = None
+    exclude: tuple[Exclusion, ...] = ()
+    weights: str | None = None
+    intercept: bool = True
+    time: str | None = None
+    errors: Errors = "classical"
+    confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
+    hypotheses: tuple[str | tuple[str, ...], ...] = ()
+    predict: str | tuple[dict[str, str], ...] = ()
+    models: dict[str, Challenger] = {}
+    keep: tuple[str, ...] = ()
+    ridge: RidgeSettings = RidgeSettings()
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    by: str | None = None
+    baseline: str | None = None
+    gates: Gates = Gates()
+    accept: tuple[Acceptance, ...] = ()
+    document: DocumentSettings = DocumentSettings()
+    output: OutputSettings = OutputSettings()
+    engine: EngineSettings = EngineSettings()
+
+    @property
+    def source(self) -> DataSettings:
+        return self.data if isinstance(self.data, DataSettings) else DataSettings(path=self.data)
+
+    @property
+    def cluster(self) -> str | None:
+        return self.errors.cluster if isinstance(self.errors, DependentErrors) else None
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    """A config with where it came from. `text` is the YAML as written, or a dict written out as YAML."""
+
+    config: Config
+    name: str
+    folder: Path
+    text: str
+    file_name: str | None = None
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+
+    def place(self, *path: str | int) -> str:
+        """Where a key stands, to open a message: "hills.yaml, line 4, predictors"."""
+        known = next((path[:end] for end in range(len(path), 0, -1) if path[:end] in self.lines), None)
+        keys = ".".join(key for key in path if isinstance(key, str))
+        return ", ".join(filter(None, [self.file_name, known and f"line {self.lines[known]}", keys]))

@@ -1,0 +1,1 @@
+"""Sources that yield typed batches, and the scan over them."""

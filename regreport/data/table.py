@@ -1,0 +1,58 @@
+"""What every source yields: typed columns, in parts that can be read again and again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import pyarrow as pa
+
+from regreport.config.schema import Kind
+
+# Every batch carries this int64 column: the data row's number, from 1. No header can hold a NUL.
+ROW = "\0row"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers are finite float64; dates are float64 days since 1970; categories are strings, plain or
+    dictionary-encoded. Missing values are null."""
+
+    kind: Kind
+    order: tuple[str, ...] | None = None  # the levels of an ordered or labelled column
+    label: str | None = None
+    empty: bool = False  # known to hold no value at all
+
+
+class Part(Protocol):
+    """Consecutive rows. One that is not held in memory pickles to a few bytes, for a worker to read."""
+
+    def read(self) -> Iterator[pa.RecordBatch]: ...
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the source was read, for the report and the manifest. It holds no secret and no absolute path."""
+
+    name: str
+    sha256: str
+    notes: tuple[str, ...] = ()  # whole sentences
+    skipped: Mapping[str, int] = field(default_factory=dict)  # lines that are not data, such as "totals row": 1
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Mapping[str, Column]
+    parts: Sequence[Part]
+    rows: int
+    reading: Reading
+
+
+class Source(Protocol):
+    """An opened source, of which only the header has been looked at."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The columns in order, stripped, in Unicode NFC. A repeated name appears each time."""
+
+    def read(self, wanted: Mapping[str, Kind | None]) -> Table:
+        """Read these columns, once, each as the given kind or else as its values show."""

@@ -1,0 +1,1 @@
+"""From terms and rows to a design matrix."""

@@ -1,0 +1,239 @@
+"""What a report says, with no markup. Every string is plain text, and may hold anything a user typed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+Severity = Literal["serious", "caution", "note"]
+Verdict = Literal["sound", "review", "failed"]
+Outcome = Literal["pass", "warn", "fail", "not assessed"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    subject: str | None
+    message: str
+    action: str
+    yaml: str | None = None  # to paste into the config
+    section: str = ""  # the key of the section that holds the evidence
+    weight: float = 0.0  # ranks findings of one severity, largest first
+    explains: tuple[tuple[str, str | None], ...] = ()  # (code, subject or None for any) of its symptoms
+    cause: str | None = None  # the code of the finding that this one is a symptom of
+    accepted: str | None = None  # the reason, while a waiver holds
+
+
+@dataclass(frozen=True)
+class Number:
+    """A table cell: `text` is shown; `value` is sorted on and written to CSV."""
+
+    value: float | None
+    text: str
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Status:
+    """A table cell shown as a word and a colour."""
+
+    word: Outcome | Severity | Verdict
+
+
+@dataclass(frozen=True)
+class Link:
+    """A table cell that leads to a file beside the page."""
+
+    text: str
+    path: str
+
+
+Cell = str | Number | Status | Link
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column heads its row. A column with any Number is aligned right."""
+
+    key: str  # unique in the report; names the CSV file and the DataFrame
+    caption: str
+    heads: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    shown: int | None = None  # a document shows this many rows and says so; the CSV has all
+
+
+@dataclass(frozen=True)
+class Points:
+    x: Values
+    y: Values
+    ids: Sequence[str] = ()  # one for each point, shown on hover
+    named: Sequence[int] = ()  # the points to mark and label with their id, most important first
+
+
+@dataclass(frozen=True)
+class Line:
+    """`main` is the accent colour, `smooth` a contrasting dashed curve, `guide` thin grey, and
+    `series` takes the palette's next colour. A label is drawn beside the line. NaN breaks the line."""
+
+    x: Values
+    y: Values
+    style: Literal["main", "smooth", "guide", "series"] = "main"
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Values
+    lower: Values
+    upper: Values
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A reference line across the panel where `axis` equals `at`."""
+
+    axis: Literal["x", "y"]
+    at: float
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """A dot and a whisker for each name of whichever axis has names. NaN is left out."""
+
+    estimate: Values
+    lower: Values
+    upper: Values
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """For each name of whichever axis has names, a row of five: minimum, quartiles, maximum."""
+
+    summaries: Values
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A histogram."""
+
+    edges: Values
+    heights: Values
+
+
+Layer = Points | Line | Band | Rule | Intervals | Boxes | Bars
+
+
+@dataclass(frozen=True)
+class Axis:
+    """With `names`, positions 0, 1, ... stand for them; on the y axis they read from the top."""
+
+    label: str = ""
+    log: bool = False
+    names: Sequence[str] = ()
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Points, bands, boxes, intervals and bars set the limits; lines do so only when alone with rules or bands."""
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Panels in rows of `columns`. The caption says what they show about these data, and is the text alternative."""
+
+    caption: str
+    panels: Sequence[Panel]
+    columns: int = 2
+
+
+@dataclass(frozen=True)
+class ScatterMatrix:
+    caption: str
+    labels: Sequence[str]
+    values: Values  # rows by labels
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Code:
+    """Preformatted text, such as YAML to paste."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    text: str
+
+
+@dataclass(frozen=True)
+class SignOff:
+    """Blank lines for a name, a signature and a date."""
+
+    roles: Sequence[str]
+
+
+Block = str | Heading | Bullets | Facts | Code | Equation | Table | Figure | ScatterMatrix | SignOff
+
+
+@dataclass(frozen=True)
+class Section:
+    """`lead` is the conclusion. A str block is a paragraph."""
+
+    key: str
+    title: str
+    lead: str
+    blocks: Sequence[Block] = ()
+    findings: Sequence[Finding] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Page one."""
+
+    verdict: Verdict
+    reason: str  # follows the verdict's own words: why, and how many rows were used
+    figures: Sequence[tuple[str, str]] = ()  # up to four headline numbers: (what, value)
+    effects: Sequence[str] = ()  # up to four sentences on the main effects
+    findings: Sequence[Finding] = ()  # up to three
+    changes: str | None = None  # since the last run
+
+
+@dataclass(frozen=True)
+class Report:
+    """Without a summary, it is a plain page of sections, such as the index of runs."""
+
+    title: str
+    summary: Summary | None
+    sections: Sequence[Section]
+    about: Mapping[str, str] = field(default_factory=dict)  # under the title: data, owner
+    purpose: str | None = None
+    run_id: str = ""
+    date: str = ""  # ISO 8601, UTC

@@ -1,0 +1,1 @@
+"""Chart records to SVG: the only user of matplotlib."""
