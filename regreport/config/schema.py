@@ -26,6 +26,7 @@ class DataSettings(Keys, frozen=True):
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
     missing: tuple[str, ...] | None = None
     sql: str | None = None
     url_env: str | None = None

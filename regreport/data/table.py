@@ -1,6 +1,7 @@
 """What every source yields: typed columns, in parts that can be read again and again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,6 +11,9 @@ from regreport.config.schema import Kind
 
 # Every batch carries this int64 column: the data row's number, from 1. No header can hold a NUL.
 ROW = "\0row"
+
+# Stripped from names and values: blanks of every width, and the invisible marks that pasting leaves.
+SPACE = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
@@ -56,3 +60,24 @@ class Source(Protocol):
 
     def read(self, wanted: Mapping[str, Kind | None]) -> Table:
         """Read these columns, once, each as the given kind or else as its values show."""
+
+
+def clean_name(name: str) -> str:
+    """A header or level without the space round it, in Unicode NFC."""
+    return unicodedata.normalize("NFC", name.replace("\0", "").strip(SPACE))
+
+
+def match_name(name: str, names: Iterable[str]) -> str | None:
+    """The exact name, else the only one that is equal apart from case, spacing and Unicode form."""
+    choices = set(names)
+    if name in choices:
+        return name
+    for same in (clean_name, _folded):
+        target = same(name)
+        if len(found := [choice for choice in choices if same(choice) == target]) == 1:
+            return found[0]
+    return None
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", clean_name(name)).casefold().split())

@@ -1,0 +1,74 @@
+"""Rules that span several keys. A value that was already found wrong is None here."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from regreport.config.schema import Config, DataSettings, DependentErrors
+from regreport.config.syntax import Mistake
+
+_FILE_KEYS = ("sheet", "header_row", "delimiter", "encoding")
+
+
+def broken_rules(config: Config) -> Iterator[Mistake]:
+    if isinstance(config.data, DataSettings):
+        yield from _data_rules(config.data)
+    if config.ignore and isinstance(config.predictors, tuple):
+        yield Mistake(
+            ("ignore",), "this goes only with 'predictors: all'. Remove it, and list just the terms you want."
+        )
+    if config.predictors == ():
+        yield Mistake(("predictors",), "list at least one term, or write 'all'.")
+    if isinstance(errors := config.errors, DependentErrors):
+        if (errors.cluster is None) == (errors.hac is None):
+            yield Mistake(("errors",), "give exactly one of 'cluster' and 'hac'.")
+        elif errors.hac is not None and config.time is None:
+            yield Mistake(("errors", "hac"), "this needs the rows' order. Name its column with 'time'.")
+    if config.gates and config.gates.max_age_days is not None and config.time is None:
+        yield Mistake(("gates", "max_age_days"), "this needs the rows' dates. Name their column with 'time'.")
+    if config.exclude:
+        for at, exclusion in enumerate(config.exclude):
+            if exclusion and exclusion.reason is not None and not exclusion.reason.strip():
+                yield Mistake(("exclude", at, "reason"), "say why the row is left out.")
+    for name, model in (config.models or {}).items():
+        if model and not model.predictors and model.response is None:
+            yield Mistake(("models", name), "give it 'predictors', a 'response' or both.")
+    yield from _column_rules(config)
+
+
+def _column_rules(config: Config) -> Iterator[Mistake]:
+    for name, column in (config.columns or {}).items():
+        if column is None:
+            continue
+        low, high = column.range or (None, None)
+        if low is not None and high is not None and low > high:
+            yield Mistake(("columns", name, "range"), "write the lowest value first.")
+        if column.reference is not None and column.type in ("number", "date"):
+            yield Mistake(("columns", name, "reference"), f"only a category has levels, and this is a {column.type}.")
+        if column.range is not None and column.type == "category":
+            yield Mistake(("columns", name, "range"), "a category has no range.")
+
+
+def _data_rules(data: DataSettings) -> Iterator[Mistake]:
+    if data.sql is not None:
+        if (data.path is None) == (data.url_env is None):
+            yield Mistake(("data", "sql"), "give one database: 'url_env', or the 'path' of an SQLite file.")
+        for key in _FILE_KEYS:
+            if getattr(data, key) is not None:
+                yield Mistake(("data", key), "this is for a file, and does not go with 'sql'.")
+    elif data.url_env is not None:
+        yield Mistake(("data", "url_env"), "this needs a query in 'sql'.")
+    if data.url_env is not None and not re.fullmatch(r"[A-Za-z_]\w*", data.url_env):
+        # The value is not shown: it may be the URL itself, password and all.
+        yield Mistake(("data", "url_env"), "give the name of the environment variable that holds the URL.")
+    if data.delimiter is not None and not re.fullmatch(r"tab|\\t|[\t -!#-/:-@\[-`{-~]", data.delimiter):
+        yield Mistake(("data", "delimiter"), 'expected one punctuation mark in quotes, such as ";", or " ", or tab.')
+    if data.encoding is not None and not _is_text_encoding(data.encoding):
+        yield Mistake(("data", "encoding"), f"{data.encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.")
+
+
+def _is_text_encoding(name: str) -> bool:
+    try:
+        return isinstance("a".encode(codecs.lookup(name).name), bytes)
+    except (LookupError, ValueError):
+        return False

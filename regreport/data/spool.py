@@ -1,0 +1,88 @@
+"""Keeps parsed batches for the later passes: in memory up to a budget, and then in temporary files."""
+
+import itertools
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+
+from regreport.data.table import Part
+from regreport.errors import RegreportError
+
+MEMORY_BUDGET = 256 * 2**20
+PART_ROWS = 131_072
+
+
+@dataclass(frozen=True)
+class MemoryPart:
+    batches: tuple[pa.RecordBatch, ...]
+
+    def read(self) -> Iterator[pa.RecordBatch]:
+        return iter(self.batches)
+
+
+@dataclass(frozen=True)
+class FilePart:
+    path: str
+
+    def read(self) -> Iterator[pa.RecordBatch]:
+        try:
+            # A memory map would count every page that it touches towards the process's memory.
+            with pa.OSFile(self.path) as file:
+                yield from pa.ipc.open_stream(file)
+        except OSError as error:
+            raise RegreportError(
+                f"Cannot read the spooled data: {error}\nOn a cluster, set engine.scratch to a folder that all share."
+            ) from None
+
+
+class Spool:
+    """`on_disk` puts every part in a file under `scratch`, where other processes can read it."""
+
+    def __init__(self, scratch: Path | None = None, on_disk: bool = False, budget: int = MEMORY_BUDGET) -> None:
+        self._scratch = scratch
+        self._room = -1 if on_disk else budget
+        self._folder: Path | None = None
+        self._numbers = itertools.count()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def add(self, batches: Sequence[pa.RecordBatch]) -> Part:
+        """Keep one or more batches of the same schema as a part."""
+        size = sum(batch.nbytes for batch in batches)
+        if size <= self._room:
+            self._room -= size
+            return MemoryPart(tuple(batches))
+        try:
+            path = str(self._own_folder() / f"{next(self._numbers)}.arrow")
+            with pa.OSFile(path, "wb") as file, pa.ipc.new_stream(file, batches[0].schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
+        except OSError as error:
+            raise RegreportError(
+                f"Cannot write temporary data: {error}\nFree some space, or set engine.scratch to another folder."
+            ) from None
+        return FilePart(path)
+
+    def release(self, part: Part) -> None:
+        """Give back the room of a part that will not be read again."""
+        if isinstance(part, FilePart):
+            Path(part.path).unlink(missing_ok=True)
+        elif isinstance(part, MemoryPart):
+            self._room += sum(batch.nbytes for batch in part.batches)
+
+    def _own_folder(self) -> Path:
+        if self._folder is None:
+            if self._scratch:
+                self._scratch.mkdir(parents=True, exist_ok=True)
+            self._folder = Path(tempfile.mkdtemp(prefix="regreport-", dir=self._scratch)).absolute()
+        return self._folder
