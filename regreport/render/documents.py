@@ -1,0 +1,102 @@
+"""Turns a Report into report.html and report.pdf."""
+
+import contextlib
+import gc
+import io
+import platform
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from regreport.document import Report
+from regreport.render.colours import readable
+from regreport.render.look import Look
+from regreport.render.page import moment, set_page
+from regreport.render.templating import compile_built_in, fill
+
+_INSTALL_PANGO = {
+    "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "dnf": "sudo dnf install pango",
+    "pacman": "sudo pacman -S pango",
+    "apk": "apk add pango harfbuzz-subset",
+    "zypper": "sudo zypper install libpango-1_0-0 libharfbuzz-subset0",
+}
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`problem` says why a file that was asked for is missing."""
+
+    files: dict[str, bytes]
+    problem: str | None = None
+
+
+def preload(formats: Collection[str]) -> None:
+    """Do ahead of time whatever needs no report."""
+    with _collector_paused():
+        compile_built_in()
+        if "pdf" in formats and _can_print():
+            from regreport.render.pdf import fonts
+
+            fonts()
+
+
+def render_documents(
+    report: Report, look: Look, formats: Collection[str], attachments: Mapping[str, bytes]
+) -> Rendered:
+    """Where the PDF cannot be made, the HTML is made in any case."""
+    with _collector_paused():
+        prints = "pdf" in formats and _can_print()
+        problem = _missing_pango() if "pdf" in formats and not prints else None
+        shows = "html" in formats or problem is not None
+        files: dict[str, bytes] = {}
+        if not (shows or prints):
+            return Rendered(files)
+        page = set_page(report, readable(look.accent), for_phones=shows)
+        if shows:
+            files["report.html"] = fill(page.variables, look, "screen").encode(errors="replace")
+        if prints:
+            from regreport.render.pdf import print_pdf
+
+            html = fill(page.variables, look, "print")
+            files["report.pdf"] = print_pdf(html, page.drawings, attachments, moment(report))
+        return Rendered(files, problem)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes many objects and frees few, so looking for garbage meanwhile only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@cache
+def _can_print() -> bool:
+    try:
+        # Without Pango, WeasyPrint prints a banner before it fails.
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            import weasyprint  # noqa: F401
+    except OSError:
+        return False
+    return True
+
+
+def _missing_pango() -> str:
+    if platform.system() == "Darwin":
+        command = "brew install pango"
+    elif platform.system() == "Windows":
+        command = "pacman -S mingw-w64-x86_64-pango   (in the shell of MSYS2, from https://www.msys2.org)"
+    else:
+        known = (command for manager, command in _INSTALL_PANGO.items() if shutil.which(manager))
+        command = next(known, "conda install -c conda-forge pango")
+    return (
+        "The PDF was not written, because the Pango library is missing. The HTML report is complete.\n"
+        f"Install it with: {command}\n"
+        "Or leave the PDF out with --formats html."
+    )

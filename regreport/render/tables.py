@@ -1,0 +1,127 @@
+"""Sets a table: what each cell shows, and column widths that always fit the page.
+
+With widths given, WeasyPrint measures no cell twice, and no long name can push a number off the paper.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from regreport.document import Cell, Link, Number, Status, Table
+from regreport.render.figures.lettering import text_width
+
+_SIZE = 8.5
+_PADDING = 1.1  # ems between columns
+_DIGIT, _POINT = 0.5, 0.25  # ems
+_STATUS_MARK = 1.2  # ems
+_LONGEST_WORD = 9.0  # ems; a longer word may be broken
+_DECIMAL = re.compile(r"[<>]? ?[−+]?[\d,]+(\.\d+)?")
+_WORD_END = re.compile(r"[ \n]")
+
+
+@dataclass(frozen=True)
+class SetCell:
+    """`indent` is the room, in ems, that brings a number's decimal point into line."""
+
+    kind: Literal["text", "number", "status", "link"]
+    text: str
+    value: float | None = None
+    strong: bool = False
+    href: str = ""
+    indent: float = 0.0
+
+
+@dataclass(frozen=True)
+class Column:
+    head: str
+    numeric: bool
+    share: float  # of the table's width, in percent
+
+
+@dataclass(frozen=True)
+class SetTable:
+    """`size` is the type size in print, in points; `least_width` is in ems."""
+
+    key: str
+    number: int
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[SetCell]]
+    all_rows: int
+    size: float
+    least_width: float
+    kind: str = "table"
+
+
+def set_table(table: Table, number: int, width: float) -> SetTable:
+    rows = table.rows[: table.shown]
+    columns = [[row[index] for row in rows] for index in range(len(table.heads))]
+    numeric = [any(isinstance(cell, Number) for cell in column) for column in columns]
+    for align_points in (True, False):
+        cells = [_set_column(column, align_points) for column in columns]
+        least, ideal = zip(*map(_width_range, table.heads, cells), strict=True)
+        if sum(least) * _SIZE <= width:
+            break
+    size = min(_SIZE, int(10 * width / sum(least)) / 10)
+    widths = _share_out(least, ideal, width / size)
+    shares = [round(100 * each / sum(widths), 2) for each in widths]
+    set_columns = list(map(Column, table.heads, numeric, shares))
+    set_rows = list(zip(*cells, strict=True))
+    comfortable = sum(max(low, min(high, 14)) for low, high in zip(least, ideal, strict=True))
+    return SetTable(table.key, number, table.caption, set_columns, set_rows, len(table.rows), size, round(comfortable))
+
+
+def _set_column(cells: Sequence[Cell], align_points: bool) -> list[SetCell]:
+    tails = [_tail(cell) if align_points else None for cell in cells]
+    longest = max((tail for tail in tails if tail is not None), default=0.0)
+    return [_set_cell(cell, 0.0 if tail is None else longest - tail) for cell, tail in zip(cells, tails, strict=True)]
+
+
+def _tail(cell: Cell) -> float | None:
+    """The width of a plain number from its decimal point on."""
+    if isinstance(cell, Number) and (match := _DECIMAL.fullmatch(cell.text)):
+        return _POINT + _DIGIT * (len(match[1]) - 1) if match[1] else 0.0
+    return None
+
+
+def _set_cell(cell: Cell, indent: float) -> SetCell:
+    match cell:
+        case Number():
+            return SetCell("number", cell.text, cell.value, cell.strong, indent=indent)
+        case Status():
+            return SetCell("status", cell.word)
+        case Link():
+            return SetCell("link", cell.text, href=quote(cell.path, errors="replace"))
+    return SetCell("text", cell)
+
+
+def _width_range(head: str, cells: Sequence[SetCell]) -> tuple[float, float]:
+    """In ems: the width below which a number or a word would break, and the width at which no line would."""
+    least, ideal = _longest_word(head, bold=True), text_width(head, 1, bold=True)
+    for cell in cells:
+        whole = text_width(cell.text, 1, cell.strong) + cell.indent
+        if cell.kind == "status":
+            whole = text_width(cell.text, 1, bold=True) + _STATUS_MARK
+        # A short name is not worth breaking.
+        unbroken = cell.kind in ("number", "status") or whole < 7
+        least = max(least, whole if unbroken else max(_longest_word(cell.text), 7))
+        ideal = max(ideal, whole)
+    return least + _PADDING, ideal + _PADDING
+
+
+def _longest_word(text: str, bold: bool = False) -> float:
+    return min(max(text_width(word, 1, bold) for word in _WORD_END.split(text)), _LONGEST_WORD)
+
+
+def _share_out(least: Sequence[float], ideal: Sequence[float], room: float) -> list[float]:
+    """Meet the smallest wishes first, so that only the longest text wraps."""
+    widths = list(least)
+    spare = max(room - sum(least), 0)
+    by_wish = sorted(range(len(widths)), key=lambda index: ideal[index] - least[index])
+    for served, index in enumerate(by_wish):
+        granted = min(ideal[index] - least[index], spare / (len(widths) - served))
+        widths[index] += granted
+        spare -= granted
+    return [each + spare / len(widths) for each in widths]
