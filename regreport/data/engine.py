@@ -1,0 +1,102 @@
+"""Who summarises the parts of a table: threads of this process, or Dask workers."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from regreport.data.table import Part
+from regreport.errors import RegreportError
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 30
+
+
+def silent(what: str, done: int, steps: int) -> None:
+    pass
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class Engine:
+    """Without `submit`, the calling thread does the work."""
+
+    submit: Callable[..., Any] | None = None
+    width: int = 1
+    progress: Progress = silent
+    passes: int = 0
+
+    def map(self, summarise: Callable[[Part], T], parts: Sequence[Part]) -> Iterator[T]:
+        """In the parts' order, with few enough under way that waiting summaries stay small."""
+        self.passes += 1
+        running: deque[Any] = deque()
+        for done, part in enumerate(parts):
+            self.progress(f"Pass {self.passes} over the rows", done, len(parts))
+            if self.submit is None:
+                yield summarise(part)
+                continue
+            running.append(self.submit(summarise, part))
+            if len(running) > 2 * self.width:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+@contextmanager
+def start_engine(dask: str | None, progress: Progress = silent) -> Iterator[Engine]:
+    # One BLAS thread for each part is faster than sharing, and the digits do not depend on the number of cores.
+    with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1, "blas"))
+        if dask:
+            yield _dask_engine(dask, stack, progress)
+        else:
+            width = min(cores(), 8)
+            pool = ThreadPoolExecutor(width)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            yield Engine(pool.submit, width, progress)
+
+
+def _dask_engine(address: str, stack: ExitStack, progress: Progress) -> Engine:
+    try:
+        import distributed
+    except ImportError:
+        raise RegreportError("engine.dask needs Dask. Install regreport with its extra: regreport[dask]") from None
+    dask: Any = distributed
+    target = address
+    if address == "local":
+        # Even without a dashboard, the scheduler and the workers serve HTTP, by default on every interface.
+        private = {"dashboard_address": "127.0.0.1:0"}
+        target = stack.enter_context(
+            dask.LocalCluster(
+                n_workers=cores(),
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                worker_dashboard_address=None,
+                scheduler_kwargs=private,
+            )
+        )
+    try:
+        client = stack.enter_context(dask.Client(target, timeout=CONNECT_SECONDS, set_as_default=False))
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except (OSError, ValueError) as error:
+        raise RegreportError(
+            f"No Dask scheduler with workers answers at {address}: {error}\n"
+            "Check engine.dask, or remove it to run in this process."
+        ) from None
+
+    def submit(summarise: Callable[[Part], Any], part: Part) -> Any:
+        return client.submit(summarise, part, pure=False)
+
+    return Engine(submit, sum(client.nthreads().values()), progress)

@@ -1,0 +1,131 @@
+"""One batch of rows, as NumPy arrays."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from regreport.data.table import ROW
+from regreport.stats.arrays import Floats, Hashes, Ints, Mask
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A text column: each row's place in `levels`, or −1 where it is missing."""
+
+    codes: Ints
+    levels: Sequence[str]
+
+    @classmethod
+    def of(cls, texts: Sequence[str | None]) -> Labels:
+        places: dict[str, int] = {}
+        codes = [-1 if text is None else places.setdefault(text, len(places)) for text in texts]
+        return cls(np.array(codes, np.int64), list(places))
+
+    def __getitem__(self, rows: Ints | Mask) -> Labels:
+        codes = self.codes[rows]
+        if len(self.levels) <= len(codes):
+            return Labels(codes, self.levels)
+        return Labels.of([self.levels[code] if code >= 0 else None for code in codes.tolist()])
+
+    def texts(self) -> list[str | None]:
+        levels = [*self.levels, None]
+        return [levels[code] for code in self.codes.tolist()]
+
+    def mapped(self, value_of: Callable[[str], float], missing: float = np.nan) -> Floats:
+        return np.array([*map(value_of, self.levels), missing], float)[self.codes]
+
+    def places_in(self, levels: Sequence[str]) -> Ints:
+        """Codes against another list of levels, with −1 for those it lacks."""
+        places = {level: place for place, level in enumerate(levels)}
+        return np.array([*(places.get(level, -1) for level in self.levels), -1])[self.codes]
+
+    def counts(self) -> dict[str, int]:
+        totals = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+        return {level: total for level, total in zip(self.levels, totals.tolist(), strict=True) if total}
+
+
+Values = Floats | Labels
+
+
+def is_missing(values: Values) -> Mask:
+    return values.codes < 0 if isinstance(values, Labels) else np.isnan(values)
+
+
+def keys_of(values: Values) -> Hashes:
+    """Equal values get equal keys, in any batch and any process."""
+    if not isinstance(values, Labels):
+        return (values + 0.0).view(np.uint64)  # adding zero turns −0 into 0
+    digests = b"".join(hashlib.blake2b(level.encode(), digest_size=8).digest() for level in values.levels)
+    return np.frombuffer(digests + bytes(8), np.uint64)[values.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    row: Ints  # each data row's number, from 1
+    columns: Mapping[str, Values]
+    _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __reduce__(self) -> tuple[type[Frame], tuple[Ints, Mapping[str, Values]]]:
+        return Frame, (self.row, self.columns)
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share a result among all that look at this batch."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+    def forget(self) -> None:
+        """Remembered results refer back to the frame, which would keep it alive until the next collection."""
+        self._memo.clear()
+
+    def take(self, rows: Ints | Mask) -> Frame:
+        return Frame(self.row[rows], {name: values[rows] for name, values in self.columns.items()})
+
+    def where(self, keep: Mask) -> Frame:
+        return self if keep.all() else self.take(keep)
+
+
+def joined(first: Frame, second: Frame) -> Frame:
+    def both(a: Values, b: Values) -> Values:
+        if isinstance(a, Labels) and isinstance(b, Labels):
+            levels = list(dict.fromkeys([*a.levels, *b.levels]))
+            return Labels(np.concatenate([a.places_in(levels), b.places_in(levels)]), levels)
+        return np.concatenate([np.asarray(a), np.asarray(b)])
+
+    columns = {name: both(values, second.columns[name]) for name, values in first.columns.items()}
+    return Frame(np.concatenate([first.row, second.row]), columns)
+
+
+def from_arrow(batch: pa.RecordBatch) -> Frame:
+    columns = {name: _values(array) for name, array in zip(batch.schema.names, batch.columns, strict=True)}
+    return Frame(np.asarray(columns.pop(ROW)), columns)
+
+
+def _values(array: pa.Array) -> Values:
+    if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
+        return _numbers(array, np.nan)
+    encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
+    return Labels(_numbers(encoded.indices, -1).astype(np.int64), encoded.dictionary.to_pylist())
+
+
+def _numbers(array: pa.Array, missing: float) -> Any:
+    """Straight from the buffers, because `to_numpy` imports pandas, which takes a third of a small run."""
+    kind = "f" if pa.types.is_floating(array.type) else "i"
+    validity, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data, f"{kind}{array.type.byte_width}", rows.stop)[rows]
+    if not array.null_count:
+        return values
+    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows], values, missing)

@@ -1,0 +1,86 @@
+"""Passes over a table: the one loop over batches."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from regreport.data.engine import Engine
+from regreport.data.frame import Frame, from_arrow
+from regreport.data.scan import Reducer
+from regreport.data.table import Part, Table
+
+T = TypeVar("T")
+# QR is fastest on blocks that stay in the processor's cache.
+BATCH_ROWS = 16_384
+BATCH_CELLS = 2_500_000
+
+
+def batch_rows_for(width: int) -> int:
+    return min(BATCH_ROWS, max(BATCH_CELLS // width, 2 * width))
+
+
+def every_row(frame: Frame) -> Frame:
+    return frame
+
+
+@dataclass(frozen=True)
+class Batches:
+    """How a part becomes frames."""
+
+    select: Callable[[Frame], Frame] = every_row
+    size: int = BATCH_ROWS
+
+    def of(self, part: Part) -> Iterable[Frame]:
+        for batch in part.read():
+            for start in range(0, batch.num_rows, self.size):
+                whole = from_arrow(batch.slice(start, self.size))
+                if len(frame := self.select(whole)):
+                    yield frame
+                frame.forget()
+                whole.forget()
+
+
+@dataclass(frozen=True)
+class Rows:
+    table: Table
+    engine: Engine
+    batches: Batches = Batches()  # noqa: RUF009
+
+    def run(self, job: Awaitable[T]) -> T:
+        """Make as many passes as the job asks for."""
+        steps, reply = job.__await__(), None
+        while True:
+            try:
+                reducers = steps.send(reply)
+            except StopIteration as finished:
+                result: T = finished.value
+                return result
+            summarise = partial(_summarise, self.batches, reducers)
+            reply = _merged(reducers, self.engine.map(summarise, self.table.parts))
+
+
+def _summarise(batches: Batches, reducers: Sequence[Reducer[Any]], part: Part) -> list[Any]:
+    with np.errstate(all="ignore"):
+        return _merged(reducers, ([reducer.of_batch(frame) for reducer in reducers] for frame in batches.of(part)))
+
+
+def _merged(reducers: Sequence[Reducer[Any]], summaries: Iterable[list[Any]]) -> list[Any]:
+    """Merge as a balanced tree in a fixed order, so that growing summaries cost n log n. None is no rows."""
+
+    def merge(first: list[Any], second: list[Any]) -> list[Any]:
+        trios = zip(reducers, first, second, strict=True)
+        return [b if a is None else a if b is None else reducer.merge(a, b) for reducer, a, b in trios]
+
+    waiting: list[list[Any]] = []
+    for count, summary in enumerate(summaries, 1):
+        waiting.append(summary)
+        while count % 2 == 0:
+            waiting[-2:] = [merge(*waiting[-2:])]
+            count //= 2
+    result: list[Any] = [None] * len(reducers)
+    for summary in reversed(waiting):
+        result = merge(summary, result)
+    return result

@@ -1,0 +1,145 @@
+"""Statistics as summaries of batches that merge.
+
+A statistic is a coroutine that awaits reducers. `together` runs coroutines in step, so that whatever they are
+waiting for at the same time shares one pass over the rows. No event loop is involved: `Rows.run` drives them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Generator, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from regreport.data.frame import Frame, joined
+from regreport.stats.arrays import Floats, Hashes, Ints, Mask
+
+T = TypeVar("T")
+Sums = TypeVar("Sums", bound=Floats | tuple[Any, ...])
+Steps = Generator[list["Reducer[Any]"], list[Any], T]
+
+
+@dataclass(frozen=True)
+class Reducer(Generic[T]):
+    """`merge` always gets neighbours, the earlier rows first. Both functions may be sent to other machines,
+    so they should not hold on to rows."""
+
+    of_batch: Callable[[Frame], T]
+    merge: Callable[[T, T], T]
+
+    def __await__(self) -> Steps[T]:
+        result: T
+        (result,) = yield [self]
+        return result
+
+
+@dataclass(frozen=True)
+class _InStep:
+    jobs: tuple[Awaitable[Any], ...]
+    adapt: Callable[[Reducer[Any]], Reducer[Any]] = lambda reducer: reducer
+
+    def __await__(self) -> Steps[list[Any]]:
+        running = dict(enumerate(job.__await__() for job in self.jobs))
+        results: list[Any] = [None] * len(running)
+        replies: dict[int, Any] = dict.fromkeys(running)
+        while True:
+            asked: dict[int, list[Reducer[Any]]] = {}
+            for place, reply in replies.items():
+                try:
+                    asked[place] = running[place].send(reply)
+                except StopIteration as finished:
+                    results[place] = finished.value
+            if not asked:
+                return results
+            answers = iter((yield [self.adapt(reducer) for reducers in asked.values() for reducer in reducers]))
+            replies = {place: [next(answers) for _ in reducers] for place, reducers in asked.items()}
+
+
+async def together(*jobs: Awaitable[Any]) -> list[Any]:
+    return await _InStep(jobs)
+
+
+async def each(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    return await _InStep(tuple(jobs))
+
+
+async def without_rows(rows: Ints, job: Awaitable[T]) -> T:
+    """Run a job as though these data rows were not there."""
+    key = ("without", *rows.tolist())
+
+    def adapt(reducer: Reducer[Any]) -> Reducer[Any]:
+        def of_batch(frame: Frame) -> Any:
+            rest = frame.once(key, lambda: frame.where(~np.isin(frame.row, rows)))
+            return reducer.of_batch(rest) if len(rest) else None
+
+        return replace(reducer, of_batch=of_batch)
+
+    result: T
+    (result,) = await _InStep((job,), adapt)
+    return result
+
+
+def added(first: Any, second: Any) -> Any:
+    if isinstance(first, tuple):
+        return tuple(added(a, b) for a, b in zip(first, second, strict=True))
+    return first + second
+
+
+def total(of_batch: Callable[[Frame], Sums]) -> Reducer[Sums]:
+    """Sums over rows: an array, or a tuple of anything that adds."""
+    return Reducer(of_batch, added)
+
+
+def chosen(choose: Callable[[Frame], Ints | Mask]) -> Reducer[Frame]:
+    """The rows that `choose` picks from any frame that holds them, such as those with the top scores."""
+
+    def of_batch(frame: Frame) -> Frame:
+        return frame.take(choose(frame))
+
+    def merge(first: Frame, second: Frame) -> Frame:
+        both = joined(first, second)
+        return of_batch(both) if len(both) else both
+
+    return Reducer(of_batch, merge)
+
+
+def largest(scores: Floats, count: int) -> Ints:
+    """The places of the top scores, largest first. NaN never counts."""
+    places = np.flatnonzero(~np.isnan(scores))
+    if len(places) > count:
+        places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
+    return places[np.argsort(-scores[places], kind="stable")][:count]
+
+
+def by_key(of_batch: Callable[[Frame], tuple[Hashes, Floats]]) -> Reducer[tuple[Hashes, Floats]]:
+    """Sums of rows that share a key. Memory grows with the number of keys."""
+
+    def grouped(keys: Hashes, rows: Floats) -> tuple[Hashes, Floats]:
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+        return keys[starts], np.add.reduceat(rows[order], starts)
+
+    return Reducer(
+        lambda frame: grouped(*of_batch(frame)),
+        lambda a, b: grouped(np.concatenate([a[0], b[0]]), np.concatenate([a[1], b[1]])),
+    )
+
+
+def in_sequence(
+    series: Callable[[Frame], Floats], statistic: Callable[[Floats], tuple[Any, ...]], reach: int
+) -> Reducer[tuple[tuple[Any, ...], Floats, Floats]]:
+    """Sums whose every term involves rows at most `reach` apart, with the first and last `reach` rows."""
+
+    def of_batch(frame: Frame) -> tuple[tuple[Any, ...], Floats, Floats]:
+        rows = series(frame)
+        return statistic(rows), rows[:reach].copy(), rows[max(len(rows) - reach, 0) :].copy()
+
+    def merge(a: Any, b: Any) -> tuple[tuple[Any, ...], Floats, Floats]:
+        pieces = zip(a[0], b[0], statistic(np.vstack([a[2], b[1]])), statistic(a[2]), statistic(b[1]), strict=True)
+        sums = tuple(left + right + (seam - tail - head) for left, right, seam, tail, head in pieces)
+        tail = np.vstack([a[2], b[2]])
+        return sums, np.vstack([a[1], b[1]])[:reach], tail[max(len(tail) - reach, 0) :]
+
+    return Reducer(of_batch, merge)

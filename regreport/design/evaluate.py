@@ -1,0 +1,118 @@
+"""The values of a term on a batch. NaN stands for missing, and infinity for undefined, such as log(0)."""
+
+import datetime
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from regreport.data.frame import Frame, Labels, Values
+from regreport.design.syntax import Node
+from regreport.errors import Refusal
+from regreport.stats.arrays import Floats
+
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": lambda *factors: reduce(np.multiply, factors),
+    "/": np.divide,
+    "^": np.power,
+    "neg": np.negative,
+    "not": np.logical_not,
+    "log": np.log,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    **_COMPARISONS,
+}
+
+
+def values(node: Node, frame: Frame) -> Values:
+    if node.is_variable and node.name in frame.columns:
+        return frame.columns[node.name]
+    if node.op == "derived":
+        return frame.once(node.name, lambda: values(node.args[0], frame))
+    with np.errstate(all="ignore"):
+        return np.broadcast_to(_computed(node, frame), len(frame))
+
+
+def numbers(node: Node, frame: Frame) -> Floats:
+    column = values(node, frame)
+    if isinstance(column, Labels):
+        cause = f"'{node.name}' is a category, so no arithmetic can be done on it"
+        return column.mapped(lambda level: number_or_day(level, f"{cause}: it holds '{level}'."))
+    return column
+
+
+def number_or_day(text: str, refusal: str) -> float:
+    """A number, or an ISO date as days since 1970."""
+    try:
+        if np.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    try:
+        moment = datetime.datetime.fromisoformat(text)
+    except ValueError:
+        raise Refusal(refusal) from None
+    return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - _EPOCH) / datetime.timedelta(days=1)
+
+
+def day_text(days: float) -> str:
+    return str(np.datetime64(round(days * 86400), "s")).removesuffix("T00:00:00")
+
+
+def _computed(node: Node, frame: Frame) -> Floats:
+    if node.op == "number":
+        return np.array(node.value, float)
+    if node.op == "text":
+        refusal = f"'{node.name}' stands where a number or a date belongs. Write a date as \"2024-12-31\"."
+        return np.array(number_or_day(node.name, refusal))
+    if node.op in _COMPARISONS and (compared := _text_comparison(node, frame)) is not None:
+        return compared
+    args = [numbers(arg, frame) if arg.is_variable else _computed(arg, frame) for arg in node.args]
+    if node.op in ("and", "or"):
+        return _logical(args, deciding=node.op == "or")
+    result = np.asarray(_ARITHMETIC[node.op](*args), float)
+    return _flagged(np.where(np.isfinite(result), result, np.inf), args)
+
+
+def _flagged(result: Floats, args: list[Floats]) -> Floats:
+    """Missing or undefined wherever an argument is."""
+    for arg in args:
+        if not np.isfinite(arg).all():
+            result = np.where(np.isfinite(arg) | np.isnan(result), result, np.abs(arg))
+    return result
+
+
+def _logical(args: list[Floats], deciding: bool) -> Floats:
+    """Three-valued, as in SQL and R: one true settles an `or`, and one false an `and`."""
+    settled = reduce(np.logical_or, (np.isfinite(arg) & ((arg != 0) == deciding) for arg in args))
+    return np.where(settled, float(deciding), _flagged(np.array(float(not deciding)), args))
+
+
+def _text_comparison(node: Node, frame: Frame) -> Floats | None:
+    compare = _COMPARISONS[node.op]
+    sides = [arg.name if arg.op == "text" else values(arg, frame) if arg.is_variable else None for arg in node.args]
+    match sides:
+        case [Labels() as column, str(text)]:
+            return column.mapped(lambda level: compare(level, text))
+        case [str(text), Labels() as column]:
+            return column.mapped(lambda level: compare(text, level))
+        case [Labels() as left, Labels() as right]:
+            pairs = zip(left.texts(), right.texts(), strict=True)
+            return np.array([np.nan if a is None or b is None else compare(a, b) for a, b in pairs], float)
+    return None

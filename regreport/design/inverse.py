@@ -1,0 +1,79 @@
+"""The way back from a transformed response to its own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.design.evaluate import numbers
+from regreport.design.syntax import Node
+from regreport.stats.arrays import Floats
+
+_NO_COLUMNS = Frame(np.ones(1, np.int64), {})
+_LOGS = ("log", "log10", "log1p")
+Step = tuple[str, float, bool]  # the operation, its constant, and whether the constant comes first
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`base` is the response in its own units, and `steps` lead from it to the modelled one, last first."""
+
+    base: Node
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def log_factor(self) -> float | None:
+        """For a logged response, what turns a difference into a difference of natural logs."""
+        return {"log": 1.0, "log10": float(np.log(10))}.get(self.steps[0][0]) if len(self.steps) == 1 else None
+
+    def back(self, values: Floats) -> Floats:
+        """NaN where no response could give the value."""
+        with np.errstate(all="ignore"):
+            for step in self.steps:
+                values = _undone(values, *step)
+        return np.where(np.isfinite(values), values, np.nan)
+
+
+def scale_of(response: Node, positive: frozenset[Node]) -> Scale:
+    """A response that cannot be undone, such as a ratio of two columns, is in its own units already."""
+    node, steps = response, []
+    while node.op != "column":
+        constants = [arg for arg in node.args if not arg.variables()]
+        moving = [arg for arg in node.args if arg.variables()]
+        is_step = node.op in (*_LOGS, "exp", "sqrt", "neg", "+", "-", "*", "/", "^") and len(moving) == 1
+        if not is_step:
+            break
+        constant = float(numbers(constants[0], _NO_COLUMNS)[0]) if constants else 0.0
+        steps.append((node.op, constant, bool(constants) and node.args[0] is constants[0]))
+        node = moving[0]
+    folds = any(op == "^" or (op == "/" and first) for op, _, first in steps) and node not in positive
+    return Scale(node, tuple(steps)) if node.is_variable and not folds else Scale(response)
+
+
+def _undone(values: Floats, op: str, constant: float, constant_first: bool) -> Floats:
+    match op, constant_first:
+        case "log", _:
+            return np.exp(values)
+        case "log10", _:
+            return np.power(10.0, values)
+        case "log1p", _:
+            return np.expm1(values)
+        case "exp", _:
+            return np.log(values)
+        case "sqrt", _:
+            return np.square(np.maximum(values, 0))
+        case "neg", _:
+            return -values
+        case "+", _:
+            return values - constant
+        case "-", _:
+            return constant - values if constant_first else values + constant
+        case "*", _:
+            return values / constant
+        case "/", True:
+            return np.where(values * constant > 0, constant / values, np.nan)
+        case "/", False:
+            return values * constant
+        case "^", True:
+            return np.asarray(np.log(values) / np.log(constant))
+    return np.power(np.maximum(values, 0), np.divide(1, constant))

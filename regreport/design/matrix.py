@@ -1,0 +1,140 @@
+"""The design matrix [1 X y], with categories and interactions coded as R codes them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from regreport.data.frame import Frame, Labels
+from regreport.design.evaluate import numbers
+from regreport.design.plan import Formula
+from regreport.design.syntax import Node, Term
+from regreport.errors import Refusal
+from regreport.stats.arrays import Floats
+
+INTERCEPT = "(Intercept)"
+MAX_COLUMNS = 2000
+Coding = tuple[tuple[str, ...] | None, ...]  # for each factor, the levels that get a column, or None for a number
+
+
+@dataclass(frozen=True)
+class CodedTerm:
+    term: Term
+    coding: Coding
+    columns: range
+
+    @property
+    def is_number(self) -> bool:
+        return self.coding == (None,)
+
+    @property
+    def is_category(self) -> bool:
+        return len(self.coding) == 1 and not self.is_number
+
+    def names(self) -> list[str]:
+        """The first factor varies fastest."""
+        parts = [
+            [spelling] if levels is None else [f"{spelling}[{level}]" for level in levels]
+            for spelling, levels in zip(self.term.spellings, self.coding, strict=True)
+        ]
+        return [self.term.text] if self.is_number else [":".join(name[::-1]) for name in product(*parts[::-1])]
+
+    def fill(self, block: Floats, frame: Frame) -> None:
+        """Write into a block of zeros: each row has at most one entry."""
+        entry: Floats | float = 1.0
+        column, stride, present = np.zeros(len(frame), np.int64), 1, np.ones(len(frame), bool)
+        for factor, levels in zip(self.term.factors, self.coding, strict=True):
+            if levels is None:
+                entry = entry * numbers(factor, frame)
+                continue
+            labels = frame.columns[factor.name]
+            assert isinstance(labels, Labels)
+            places = labels.places_in(levels)
+            column, stride, present = column + stride * places, stride * len(levels), present & (places >= 0)
+        block[present, column[present]] = np.broadcast_to(entry, len(frame))[present]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Column 0 always holds ones, even without an intercept, so that means and correlations follow from R."""
+
+    formula: Formula
+    terms: tuple[CodedTerm, ...]
+    names: tuple[str, ...]
+    levels: Mapping[str, tuple[str, ...]]
+    intercept: bool
+    weights: Node | None
+
+    @property
+    def columns(self) -> range:
+        """Those that have a coefficient."""
+        return range(int(not self.intercept), len(self.names))
+
+    def predictors(self, frame: Frame, spare: int = 0) -> Floats:
+        matrix = np.zeros((len(frame), len(self.names) + spare), order="F")
+        matrix[:, 0] = 1
+        for coded in self.terms:
+            if coded.is_number:
+                matrix[:, coded.columns.start] = numbers(coded.term.node, frame)
+            else:
+                coded.fill(matrix[:, coded.columns.start : coded.columns.stop], frame)
+        return matrix
+
+    def matrix(self, frame: Frame) -> Floats:
+        def build() -> Floats:
+            matrix = self.predictors(frame, spare=1)
+            matrix[:, -1] = numbers(self.formula.response.node, frame)
+            return matrix
+
+        return frame.once((self, "matrix"), build)
+
+    def weights_of(self, frame: Frame) -> Floats:
+        return numbers(self.weights, frame) if self.weights else np.ones(len(frame))
+
+    def weighted(self, frame: Frame) -> Floats:
+        if not self.weights:
+            return self.matrix(frame)
+        return frame.once((self, "weighted"), lambda: self.matrix(frame) * np.sqrt(self.weights_of(frame))[:, None])
+
+    def with_formula(self, formula: Formula) -> "Design":
+        return make_design(formula, self.levels, self.intercept, self.weights)
+
+
+def make_design(formula: Formula, levels: Mapping[str, Iterable[str]], intercept: bool, weights: Node | None) -> Design:
+    known = {name: tuple(ordered) for name, ordered in levels.items()}
+    codings = _codings(formula.predictors, known, intercept)
+    terms, start = [], 1
+    for term in formula.predictors:
+        width = math.prod(len(coded) for coded in codings[term] if coded is not None)
+        terms.append(CodedTerm(term, codings[term], range(start, start + width)))
+        start += width
+    if start - 1 > MAX_COLUMNS:
+        widest = max(terms, key=lambda coded: len(coded.columns))
+        raise Refusal(
+            f"The model has {start - 1:,} columns, and the limit is {MAX_COLUMNS:,}. Drop predictors or merge levels: "
+            f"'{widest.term.text}' takes {len(widest.columns):,}."
+        )
+    names = (INTERCEPT, *(name for coded in terms for name in coded.names()))
+    return Design(formula, tuple(terms), names, known, intercept, weights)
+
+
+def _codings(terms: Sequence[Term], levels: Mapping[str, tuple[str, ...]], intercept: bool) -> dict[Term, Coding]:
+    """A category drops its reference level when the rest of its term is already in the model."""
+    by_degree = sorted(terms, key=lambda term: len(term.factors))
+    has_constant = intercept
+    codings = {}
+    for position, term in enumerate(by_degree):
+        coding: list[tuple[str, ...] | None] = []
+        for factor in term.factors:
+            if factor.op != "column" or factor.name not in levels:
+                coding.append(None)
+                continue
+            rest = set(term.factors) - {factor}
+            covered = not rest or any(rest <= set(earlier.factors) for earlier in by_degree[:position])
+            every = levels[factor.name]
+            coding.append(every[1:] if covered and has_constant and len(every) > 1 else every)
+            has_constant = True
+        codings[term] = tuple(coding)
+    return codings

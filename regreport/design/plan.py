@@ -1,0 +1,236 @@
+"""The config, resolved against the data's columns: which terms, which roles, and what to read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind
+from regreport.data.frame import Frame, Labels, joined
+from regreport.data.rows import Batches
+from regreport.data.table import Column, Table
+from regreport.design.names import Names
+from regreport.design.syntax import Node, Term
+from regreport.errors import Refusal, suggest
+
+T = TypeVar("T")
+IDENTIFIER_ROWS = 5000  # a text column is judged on its first rows
+IDENTIFIER_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Formula:
+    response: Term
+    predictors: tuple[Term, ...]
+
+    def variables(self) -> tuple[Node, ...]:
+        """Of the predictors."""
+        return tuple(dict.fromkeys(variable for term in self.predictors for variable in term.node.variables()))
+
+
+@dataclass(frozen=True)
+class Plan:
+    file: ConfigFile
+    names: Names
+    declared: Formula
+    challengers: Mapping[str, Formula]
+    settings: Mapping[str, ColumnSettings]
+    keep: tuple[Term, ...]
+    id: Node | None
+    where: Term | None
+    weights: Term | None
+    time: Node | None
+    cluster: Node | None
+    by: Node | None
+    columns: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
+    left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
+
+    @property
+    def config(self) -> Config:
+        return self.file.config
+
+    def terms(self) -> tuple[Term, ...]:
+        """Of every model, so that all of them get the same rows."""
+        formulas = [self.declared, *self.challengers.values()]
+        return tuple(dict.fromkeys(term for formula in formulas for term in (formula.response, *formula.predictors)))
+
+    def needed(self) -> tuple[str, ...]:
+        """The columns in which a missing value removes the row."""
+        nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time, self.cluster]
+        return tuple(dict.fromkeys(name for node in nodes if node for name in node.columns()))
+
+    def wanted(self) -> dict[str, Kind | None]:
+        computed = {term.node for term in (*self.terms(), self.where, self.weights) if term} | {self.time}
+        kinds: dict[str, Kind | None] = dict.fromkeys([*self.needed(), *_columns(self.where and self.where.node)])
+        labelling = {*_columns(self.id), *_columns(self.cluster)} - {name for n in computed for name in _columns(n)}
+        kinds |= dict.fromkeys(_columns(self.id))
+        for role in (self.id, self.cluster, self.by):
+            if role and role.op == "column" and (role is self.by or role.name in labelling):
+                kinds[role.name] = "category"
+        for name, setting in self.settings.items():
+            if name in kinds and (setting.type or setting.reference):
+                kinds[name] = setting.type or "category"
+        return kinds
+
+    def kind(self, node: Node) -> Kind:
+        return self.columns[node.name].kind if node.op == "column" else "number"
+
+    def setting(self, node: Node) -> ColumnSettings:
+        return self.settings.get(node.name, ColumnSettings()) if node.is_variable else ColumnSettings()
+
+
+def _columns(node: Node | None) -> tuple[str, ...]:
+    return node.columns() if node else ()
+
+
+@dataclass
+class _Resolver:
+    """Collects every mistake, so that they can be listed at once."""
+
+    file: ConfigFile
+    names: Names
+    mistakes: dict[str, str] = field(default_factory=dict)
+
+    def attempt(self, resolve: Callable[[str], T], text: str | None, *path: str | int) -> T | None:
+        try:
+            return None if text is None else resolve(text)
+        except Refusal as refusal:
+            self.mistakes.setdefault(str(refusal), self.file.place(*path))
+            return None
+
+    def terms(self, texts: Sequence[str], *path: str | int) -> tuple[Term, ...]:
+        seen: dict[frozenset[Node], Term] = {}
+
+        def new_term(text: str) -> Term:
+            term = self.names.term(text)
+            if (earlier := seen.setdefault(frozenset(term.factors), term)) is not term:
+                raise Refusal(f"'{text}' repeats '{earlier.text}'. Remove one.")
+            return term
+
+        return tuple(filter(None, (self.attempt(new_term, text, *path, place) for place, text in enumerate(texts))))
+
+    def check(self) -> None:
+        if self.mistakes:
+            raise Refusal("\n".join(f"{place}: {cause}" for cause, place in self.mistakes.items()))
+
+
+def make_plan(file: ConfigFile, columns: Sequence[str]) -> Plan:
+    config, names = file.config, Names(columns, file.config.derive)
+    resolve = _Resolver(file, names)
+    derived = [resolve.attempt(names.variable, name, "derive", name) for name in config.derive]
+    response = resolve.attempt(names.term, config.response, "response")
+    predictors = () if config.predictors == "all" else resolve.terms(config.predictors, "predictors")
+    where, weights = (resolve.attempt(names.term, getattr(config, key), key) for key in ("where", "weights"))
+    row_id, time, by = (resolve.attempt(names.variable, getattr(config, key), key) for key in ("id", "time", "by"))
+    cluster = resolve.attempt(names.variable, config.cluster, "errors", "cluster")
+    described = {resolve.attempt(names.variable, name, "columns", name): name for name in config.columns}
+    ignored = [resolve.attempt(names.variable, name, "ignore", place) for place, name in enumerate(config.ignore)]
+    keep = resolve.terms(config.keep, "keep")
+    rivals = {
+        name: (
+            resolve.attempt(names.term, model.response, "models", name, "response"),
+            resolve.terms(model.predictors or (), "models", name, "predictors"),
+        )
+        for name, model in config.models.items()
+    }
+    resolve.check()
+    assert response is not None
+    if config.predictors == "all":
+        roles = [response.node, weights and weights.node, row_id, time, by, cluster]
+        candidates = [*(Node("column", value=name) for name in columns if name), *filter(None, derived)]
+        predictors = _without_roles(candidates, roles, ignored, response)
+    challengers = {name: Formula(rival[0] or response, rival[1] or predictors) for name, rival in rivals.items()}
+    settings = {node.name: config.columns[name] for node, name in described.items() if node}
+    declared = Formula(response, predictors)
+    plan = Plan(file, names, declared, challengers, settings, keep, row_id, where, weights, time, cluster, by)
+    _check_roles(plan)
+    return plan
+
+
+def _without_roles(
+    candidates: Sequence[Node], roles: Sequence[Node | None], ignored: Sequence[Node | None], response: Term
+) -> tuple[Term, ...]:
+    taken = {*ignored, *(variable for role in roles if role for variable in role.variables())}
+    answer = set(response.node.columns())
+    free = [node for node in dict.fromkeys(candidates) if node not in taken and not answer & set(node.columns())]
+    return tuple(Term(node.name, (node,), (node.name,)) for node in free)
+
+
+def _check_roles(plan: Plan) -> None:
+    place = plan.file.place
+    if plan.by and plan.by.op != "column":
+        raise Refusal(f"{place('by')}: groups come from a column of the data, not from a derived one.")
+    present = {frozenset(term.factors) for term in plan.declared.predictors}
+    for position, term in enumerate(plan.keep):
+        if frozenset(term.factors) not in present:
+            nearest = suggest(term.text, [predictor.text for predictor in plan.declared.predictors])
+            raise Refusal(f"{place('keep', position)}: '{term.text}' is not among the predictors. {nearest}")
+    for formula in (plan.declared, *plan.challengers.values()):
+        if any(term.node == formula.response.node for term in formula.predictors):
+            raise Refusal(f"{place('predictors')}: '{formula.response.text}' is the response. Remove it from here.")
+
+
+def settle(plan: Plan, table: Table) -> Plan:
+    """Finish the plan, now that the columns' kinds are known."""
+    plan = replace(plan, columns=table.columns)
+    place, response = plan.file.place, plan.declared.response
+    head = _first_rows(table)
+    if plan.time and plan.kind(plan.time) == "category":
+        raise Refusal(f"{place('time')}: '{plan.time.name}' holds text. It must be a number or a date.")
+    if plan.kind(response.node) == "category":
+        example = next(iter(_labels(head, response.node).levels), "yes")
+        raise Refusal(
+            f"{place('response')}: '{response.text}' holds text, such as '{example}', and a response must be a "
+            f"number. To model the share of one level, write: response: {response.text} == \"{example}\""
+        )
+    reasons = {term: _unfit(plan, term.node, head) for term in plan.declared.predictors}
+    left_out = {term: why for term, why in reasons.items() if why} if plan.config.predictors == "all" else {}
+    declared = Formula(response, tuple(term for term in plan.declared.predictors if term not in left_out))
+    challengers = {
+        name: replace(rival, predictors=declared.predictors) if not plan.config.models[name].predictors else rival
+        for name, rival in plan.challengers.items()
+    }
+    reasons_by_name = {term.text: why for term, why in left_out.items()}
+    plan = replace(plan, declared=declared, challengers=challengers, left_out=reasons_by_name)
+    if not declared.predictors:
+        raise Refusal(f"{place('predictors')}: no column is left to be a predictor. Name at least one.")
+    for factor in (factor for term in plan.terms() for factor in term.factors):
+        if plan.kind(factor) == "category" and _is_identifier(_labels(head, factor)):
+            raise Refusal(
+                f"{place('predictors')}: '{factor.name}' has nearly one level for each row, so it is an identifier, "
+                f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
+            )
+    return plan
+
+
+def _first_rows(table: Table) -> Frame:
+    head = None
+    for frame in (frame for part in table.parts for frame in Batches(size=IDENTIFIER_ROWS).of(part)):
+        head = frame if head is None else joined(head, frame)
+        if len(head) >= IDENTIFIER_ROWS:
+            break
+    if head is None:
+        raise Refusal(f"{table.reading.name} has no rows of data.")
+    return head.where(head.row <= head.row[:IDENTIFIER_ROWS].max())
+
+
+def _labels(frame: Frame, node: Node) -> Labels:
+    column = frame.columns[node.name]
+    assert isinstance(column, Labels)
+    return column
+
+
+def _is_identifier(column: Labels) -> bool:
+    counts = column.counts()
+    return len(counts) >= max(5, IDENTIFIER_SHARE * sum(counts.values()))
+
+
+def _unfit(plan: Plan, node: Node, head: Frame) -> str | None:
+    if node.op != "column":
+        return None
+    if plan.columns[node.name].empty:
+        return "it is empty"
+    if plan.kind(node) == "date":
+        return "it is a date"
+    if plan.kind(node) == "category" and _is_identifier(_labels(head, node)):
+        return "it has nearly one level for each row, like an identifier"
+    return None

@@ -1,0 +1,191 @@
+"""Terms as trees. The grammar is closed: Python's parser reads the text, and nothing of Python's is ever run."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+from regreport.errors import Refusal, suggest
+
+MAX_LENGTH = 2000
+MAX_DEPTH = 40
+FUNCTIONS = ("log", "log10", "log1p", "exp", "sqrt", "abs")
+_WORDS = ("and", "or", "not", "in")
+_OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "^",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.And: "and",
+    ast.Or: "or",
+}
+_NAME = r"[^\W\d][\w.]*"
+_TOKEN = re.compile(
+    rf"""\s*(?:`(?P<quoted>(?:[^`]|``)+)`
+    |(?P<text>"[^"]*"|'[^']*')
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<name>{_NAME})(?P<call>\s*\()?
+    |(?P<symbol>\*\*|[=!<>]=|[-−+*/^<>=(),:\[\]])
+    |(?P<other>\S))""",
+    re.VERBOSE,
+)
+_PYTHON_SYMBOLS = {"^": "**", "=": "==", "−": "-"}
+_GRAMMAR = (
+    f"A term may use columns, numbers, + - * / ^, comparisons, and, or, not, in, and {', '.join(FUNCTIONS)}. "
+    "Put backticks round an awkward column name."
+)
+
+
+class Node(NamedTuple):
+    """`op` is an operator, a function, or: column, derived (named by `value`, defined by its one argument),
+    number or text."""
+
+    op: str
+    args: tuple[Node, ...] = ()
+    value: str | float = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.value)
+
+    @property
+    def is_variable(self) -> bool:
+        return self.op in ("column", "derived")
+
+    def variables(self) -> tuple[Node, ...]:
+        """The columns and derived columns, as they are written."""
+        if self.is_variable:
+            return (self,)
+        return tuple(dict.fromkeys(variable for arg in self.args for variable in arg.variables()))
+
+    def columns(self) -> tuple[str, ...]:
+        """The data's own columns that it rests on."""
+        if self.op == "column":
+            return (self.name,)
+        return tuple(dict.fromkeys(name for arg in self.args for name in arg.columns()))
+
+
+class Term(NamedTuple):
+    """One factor, or several in an interaction, each with its own spelling."""
+
+    text: str
+    factors: tuple[Node, ...]
+    spellings: tuple[str, ...]
+
+    @property
+    def node(self) -> Node:
+        """The term as one expression."""
+        return self.factors[0] if len(self.factors) == 1 else Node("*", self.factors)
+
+    def contains(self, other: Term) -> bool:
+        return set(other.factors) < set(self.factors)
+
+
+Lookup = Callable[[str], Node | None]
+Explain = Callable[[str], str]
+
+
+def quoted(name: str) -> str:
+    """A column's name as it must be written inside arithmetic."""
+    plain = re.fullmatch(_NAME, name) and name not in _WORDS
+    return name if plain else f"`{name.replace('`', '``')}`"
+
+
+def parse_term(text: str, lookup: Lookup, unknown: Explain) -> Term:
+    """`lookup` gives the node that a name stands for, and `unknown` words the refusal when it has none."""
+    text = text.strip()
+    if whole := lookup(text):
+        return Term(text, (whole,), (text,))
+    if len(text) > MAX_LENGTH:
+        raise Refusal(f"the term '{text[:30]}...' is longer than {MAX_LENGTH:,} characters. Split it with `derive`.")
+    colons = [token.start("symbol") for token in _TOKEN.finditer(text) if token["symbol"] == ":"]
+    pieces = [text[start + 1 : end].strip() for start, end in zip([-1, *colons], [*colons, len(text)], strict=True)]
+    factors = tuple(lookup(piece) or parse_expression(piece, lookup, unknown) for piece in pieces)
+    if not all(factor.variables() for factor in factors):
+        raise Refusal(unknown(text))
+    if len(set(factors)) < len(factors):
+        raise Refusal(f"'{text}' repeats a column. For a square, write {pieces[0]}^2.")
+    return Term(text, factors, tuple(re.sub(r"^`([^`]+)`$", r"\1", piece) for piece in pieces))
+
+
+def parse_expression(text: str, lookup: Lookup, unknown: Explain) -> Node:
+    leaves: dict[str, Callable[[], Node]] = {}
+    source = " ".join(_as_python(token, leaves, lookup, unknown) for token in _TOKEN.finditer(text))
+    outside = Refusal(f"'{text}' is not a term. {_GRAMMAR}")
+    if "?" in source:
+        raise Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}")
+    try:
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            tree = ast.parse(source, mode="eval").body
+    except (SyntaxError, RecursionError, MemoryError):
+        raise Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}") from None
+    return _Converter(leaves, outside).convert(tree, MAX_DEPTH)
+
+
+def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], lookup: Lookup, unknown: Explain) -> str:
+    """Names and constants become placeholders, so that no spelling of Python's matters."""
+    if token["symbol"] or token["other"]:
+        return _PYTHON_SYMBOLS.get(token["symbol"], token["symbol"] or "?")
+    name = token["name"] or (token["quoted"] or "").replace("``", "`")
+    if token["name"] in _WORDS or (token["call"] and name in FUNCTIONS):
+        return token.group()
+    if token["call"]:
+        hint = unknown(token.string) if " (" in token.string else suggest(name, FUNCTIONS)
+        raise Refusal(f"'{token.string}' is not a term: there is no function '{name}'. {hint}")
+
+    def leaf() -> Node:
+        if token["number"]:
+            return Node("number", value=float(token["number"]))
+        if token["text"]:
+            return Node("text", value=token["text"][1:-1])
+        if node := lookup(name):
+            return node
+        raise Refusal(unknown(name))
+
+    placeholder = f"_{len(leaves)}"
+    leaves[placeholder] = leaf
+    return placeholder
+
+
+class _Converter(NamedTuple):
+    leaves: dict[str, Callable[[], Node]]
+    outside: Refusal
+
+    def convert(self, tree: ast.expr, room: int) -> Node:
+        if not room:
+            raise Refusal(f"a term is nested more than {MAX_DEPTH} deep. Split it with `derive`.")
+
+        def node(op: str, *args: ast.expr) -> Node:
+            return Node(op, tuple(self.convert(arg, room - 1) for arg in args))
+
+        match tree:
+            case ast.Name(id=name) if name in self.leaves:
+                return self.leaves[name]()
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                return node(_OPERATORS[type(op)], left, right)
+            case ast.BoolOp(op, values):
+                return node(_OPERATORS[type(op)], *values)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.convert(operand, room - 1)
+            case ast.UnaryOp(ast.USub() | ast.Not() as op, operand):
+                return node("not" if isinstance(op, ast.Not) else "neg", operand)
+            case ast.Call(ast.Name(id=name), [argument], []) if name in FUNCTIONS:
+                return node(name, argument)
+            case ast.Compare(left, [ast.In() | ast.NotIn() as op], [ast.List(items) | ast.Tuple(items)]) if items:
+                member = Node("or", tuple(node("==", left, item) for item in items))
+                return Node("not", (member,)) if isinstance(op, ast.NotIn) else member
+            case ast.Compare(left, ops, rights) if all(type(op) in _OPERATORS for op in ops):
+                links = zip(ops, [left, *rights], rights, strict=False)
+                chain = tuple(node(_OPERATORS[type(op)], a, b) for op, a, b in links)
+                return chain[0] if len(chain) == 1 else Node("and", chain)
+        raise self.outside

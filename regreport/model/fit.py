@@ -1,0 +1,241 @@
+"""The fitted model, frozen, and what it says about each row of a batch."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.data.scan import Reducer, together, total
+from regreport.design.matrix import CodedTerm, Design
+from regreport.stats import exact
+from regreport.stats.arrays import Floats, Mask
+from regreport.stats.distributions import t_critical, t_two_sided
+from regreport.stats.least_squares import independent_columns, norms, row_squares, solve, stacked, triangular
+
+# Refinement takes two more passes, so a large table gets it only when it could lose more than five digits.
+ALWAYS_REFINE_CELLS = 50_000
+REFINE_CONDITION = 1e5
+FULL_LEVERAGE = 1 - 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Vectors follow the columns of [1 X], and hold zero for a column that has no estimate."""
+
+    design: Design
+    n: int
+    factor: Floats  # R of the weighted [1 X y]
+    log_weights: float
+    kept: tuple[int, ...]
+    beta: Floats
+    inverse: Floats  # R⁻¹ of the kept columns
+    rss: float
+    root: Floats  # root @ root.T is the covariance of beta, under the declared kind of errors
+    df_test: int
+
+    @property
+    def df(self) -> int:
+        return self.n - len(self.kept)
+
+    @property
+    def sigma(self) -> float:
+        return float(np.sqrt(self.rss / self.df)) if self.df else np.nan
+
+    @property
+    def total_weight(self) -> float:
+        return float(self.factor[0, 0] ** 2)
+
+    @property
+    def means(self) -> Floats:
+        """Of the columns of [1 X y]."""
+        return np.asarray(self.factor[0] / self.factor[0, 0])
+
+    @property
+    def centred(self) -> Floats:
+        """The factor after the intercept, if there is one, has been taken out."""
+        return self.factor[int(self.design.intercept) :]
+
+    @property
+    def tss(self) -> float:
+        return float(self.centred[:, -1] @ self.centred[:, -1])
+
+    @property
+    def r_squared(self) -> float:
+        return float(np.divide(self.tss - self.rss, self.tss))
+
+    @property
+    def deviance(self) -> float:
+        """−2 log-likelihood, as R counts it."""
+        return float(self.n * (np.log(2 * np.pi * self.rss / self.n) + 1) - self.log_weights) if self.rss else np.nan
+
+    @property
+    def aic(self) -> float:
+        return self.deviance + 2 * (len(self.kept) + 1)
+
+    @property
+    def bic(self) -> float:
+        return self.deviance + float(np.log(self.n)) * (len(self.kept) + 1)
+
+    @property
+    def overfull(self) -> bool:
+        """More columns than the rows can tell apart."""
+        return not self.df and bool(self.aliased)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why nothing can be tested, if so."""
+        if self.overfull:
+            return "the model has more columns than rows"
+        if not self.df:
+            return "no residual degrees of freedom are left"
+        return None if self.rss else "the fit is perfect"
+
+    @cached_property
+    def aliased(self) -> tuple[int, ...]:
+        return tuple(sorted(set(self.design.columns) - set(self.kept)))
+
+    @cached_property
+    def slopes(self) -> list[int]:
+        return [column for column in self.kept if column]
+
+    @cached_property
+    def estimates(self) -> Floats:
+        has_estimate = np.isin(np.arange(len(self.beta)), self.kept) & (not self.overfull)
+        return np.where(has_estimate, self.beta, np.nan)
+
+    @cached_property
+    def std_errors(self) -> Floats:
+        return np.where(np.isnan(self.estimates), np.nan, np.sqrt(row_squares(self.root)))
+
+    @cached_property
+    def p_values(self) -> Floats:
+        return np.array([t_two_sided(t, self.df_test) for t in self.estimates / self.std_errors])
+
+    def critical(self, confidence: float) -> float:
+        return t_critical(confidence, self.df_test)
+
+    def kept_of(self, coded: CodedTerm) -> list[int]:
+        return [column for column in coded.columns if column not in self.aliased]
+
+    @cached_property
+    def recipes(self) -> Floats:
+        """For each aliased column, the mix of kept columns that equals it."""
+        basis = self.factor[:, :-1] @ self.inverse
+        return self.inverse @ (basis.T @ self.factor[:, list(self.aliased)])
+
+    def estimable(self, rows: Floats) -> Mask:
+        """Whether each combination of coefficients is the same whichever aliased columns were dropped."""
+        own = rows[:, list(self.aliased)]
+        sizes = norms(self.factor)[:-1] / np.sqrt(self.total_weight)
+        reach = (np.abs(rows) / np.where(sizes > 0, sizes, np.inf)).max(axis=1, keepdims=True)
+        tolerance = 1e-7 * reach * sizes[list(self.aliased)]
+        return np.asarray((np.abs(own - rows @ self.recipes) <= tolerance).all(axis=1) & (not self.overfull))
+
+    def combinations(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The estimate and standard error of each combination of coefficients; NaN where it has none."""
+        usable = np.where(self.estimable(rows), 1, np.nan)
+        return usable * (rows @ self.beta), usable * np.sqrt(row_squares(rows @ self.root))
+
+    def on(self, frame: Frame) -> "Residuals":
+        return frame.once(self, lambda: Residuals(self, frame))
+
+
+@dataclass(frozen=True)
+class Residuals:
+    fit: Fit
+    frame: Frame
+
+    @property
+    def x(self) -> Floats:
+        return self.fit.design.matrix(self.frame)[:, :-1]
+
+    @property
+    def y(self) -> Floats:
+        return self.fit.design.matrix(self.frame)[:, -1]
+
+    @cached_property
+    def root_weights(self) -> Floats:
+        return np.sqrt(self.fit.design.weights_of(self.frame))
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return self.x @ self.fit.beta
+
+    @cached_property
+    def raw(self) -> Floats:
+        return self.y - self.fitted
+
+    @cached_property
+    def e(self) -> Floats:
+        """Weighted, so that all have one variance."""
+        return self.raw * self.root_weights
+
+    @property
+    def q(self) -> Floats:
+        """These rows of the orthonormal basis of the weighted X. Refits with other errors share it."""
+        fit = self.fit
+        return self.frame.once(id(fit.inverse), lambda: fit.design.weighted(self.frame)[:, :-1] @ fit.inverse)
+
+    def projected(self, weighted_columns: Floats) -> Floats:
+        """QᵀZ, without the cost of Q."""
+        return self.fit.inverse.T @ (self.fit.design.weighted(self.frame)[:, :-1].T @ weighted_columns)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        leverage = row_squares(self.q)
+        return np.where(leverage > FULL_LEVERAGE, 1.0, leverage)
+
+    @cached_property
+    def slack(self) -> Floats:
+        """1 − leverage, or NaN for a row that the model must pass through."""
+        return np.where(self.leverage < 1, 1 - self.leverage, np.nan)
+
+    @cached_property
+    def standardized(self) -> Floats:
+        return self.e / (self.fit.sigma * np.sqrt(self.slack))
+
+    @cached_property
+    def studentized(self) -> Floats:
+        """Against the sigma of the other rows. Where those fit perfectly, rounding sets a floor under it."""
+        df = self.fit.df
+        others = np.maximum(df - self.standardized**2, 1e-14 * df)
+        return self.standardized * np.sqrt((df - 1) / others) if df > 1 else np.full(len(self.frame), np.nan)
+
+    @cached_property
+    def cooks(self) -> Floats:
+        return self.standardized**2 * self.leverage / (self.slack * len(self.fit.kept))
+
+    @property
+    def left_out(self) -> Floats:
+        """What the other rows predict for each."""
+        return self.y - self.raw / self.slack
+
+
+async def least_squares(design: Design) -> Fit:
+    """With classical errors."""
+    factor, (n, log_weights) = await together(
+        Reducer(lambda frame: triangular(design.weighted(frame)), stacked),
+        total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
+    )
+    kept = independent_columns(factor, design.intercept, n)
+    solution = solve(factor, kept)
+    fit = Fit(design, n, factor, log_weights, tuple(kept), solution.beta, solution.inverse, solution.rss, factor, 0)
+    sizes = norms(factor)[:-1]
+    condition = np.abs(fit.inverse * sizes[:, None]).max(initial=0)
+    if n * len(kept) <= ALWAYS_REFINE_CELLS or condition > REFINE_CONDITION:
+        fit = await _refined(await _refined(fit))
+    # Residuals no larger than the rounding of the data are no residuals.
+    is_exact = not fit.df or np.sqrt(fit.rss) <= 2e-15 * (np.abs(fit.beta) @ sizes) + 1e-13 * np.sqrt(fit.tss)
+    fit = replace(fit, rss=0.0 if is_exact else fit.rss)
+    return replace(fit, root=fit.inverse * (np.nan if is_exact else fit.sigma), df_test=fit.df)
+
+
+async def _refined(fit: Fit) -> Fit:
+    """β += R⁻¹R⁻ᵀXᵀr, with r and Xᵀr in twice the working precision."""
+    design, beta = fit.design, fit.beta
+    high, low = await Reducer(
+        lambda frame: exact.residual_products(design.matrix(frame), beta, design.weights_of(frame)), exact.add
+    )
+    defect = fit.inverse.T @ (high + low)[:-1]
+    return replace(fit, beta=beta + fit.inverse @ defect, rss=max(float(high[-1] + low[-1] - defect @ defect), 0.0))

@@ -1,0 +1,104 @@
+"""What every diagnostic starts from, and the words for the user's columns and rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regreport.config.schema import Config
+from regreport.data.frame import Frame, joined
+from regreport.data.scan import Reducer, together
+from regreport.design.evaluate import day_text, numbers
+from regreport.design.inverse import Scale, scale_of
+from regreport.design.matrix import Design
+from regreport.design.plan import Plan
+from regreport.design.selection import RowNames
+from regreport.design.survey import Survey
+from regreport.design.syntax import Node, Term
+from regreport.errors import Refusal
+from regreport.model.fit import Fit, least_squares
+from regreport.model.sandwich import with_errors
+from regreport.stats.arrays import Floats
+from regreport.stats.hashing import lottery
+from regreport.wording import count, number, short
+
+SAMPLE_ROWS = 10_000
+MIN_RIDGE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Study:
+    plan: Plan
+    survey: Survey
+    fit: Fit
+    sample: Frame  # every row, or about SAMPLE_ROWS of them
+
+    @property
+    def config(self) -> Config:
+        return self.plan.config
+
+    @property
+    def alpha(self) -> float:
+        return 1 - self.config.confidence
+
+    @property
+    def response(self) -> Term:
+        return self.plan.declared.response
+
+    @cached_property
+    def scale(self) -> Scale:
+        return scale_of(self.response.node, self.survey.positive)
+
+    @property
+    def row_names(self) -> RowNames:
+        return RowNames.of_plan(self.plan)
+
+    @property
+    def sample_note(self) -> str:
+        """To follow a statement that rests on the sample."""
+        return f" (from a seeded sample of {len(self.sample):,} rows)" if len(self.sample) < self.fit.n else ""
+
+    def quartiles(self, node: Node) -> Floats:
+        return self.sample.once((node, "quartiles"), lambda: np.quantile(numbers(node, self.sample), [0.25, 0.5, 0.75]))
+
+    def distinct(self, node: Node) -> int:
+        return self.sample.once((node, "distinct"), lambda: len(np.unique(numbers(node, self.sample))))
+
+    def label(self, node: Node, spelling: str | None = None) -> str:
+        own = self.plan.columns[node.name].label if node.op == "column" else None
+        return self.plan.setting(node).label or own or spelling or node.name
+
+    def unit(self, node: Node) -> str | None:
+        return self.plan.setting(node).unit
+
+    def titled(self, node: Node, spelling: str | None = None) -> str:
+        """For an axis: "Distance (miles)"."""
+        unit = self.unit(node) or ("days since 1970" if self.plan.kind(node) == "date" else None)
+        return self.label(node, spelling) + (f" ({unit})" if unit else "")
+
+    def value(self, node: Node, value: float) -> str:
+        return day_text(np.floor(value)) if self.plan.kind(node) == "date" else short(value)
+
+    def amount(self, value: float | str, node: Node | None = None) -> str:
+        """By default, in the response's own units."""
+        text, unit = value if isinstance(value, str) else number(value), self.unit(node or self.scale.base)
+        return text + ("" if not unit else unit if unit == "%" else f" {unit}")
+
+    def called(self, row_id: str) -> str:
+        """A row's id within a sentence."""
+        return f"{self.plan.id.name if self.plan.id else 'row'} {row_id}" if row_id.isdecimal() else row_id
+
+
+async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
+    share, seed = SAMPLE_ROWS / survey.rows_used, plan.config.seed
+    fit, sample = await together(
+        least_squares(design), Reducer(lambda frame: frame.take(lottery(frame.row, seed) < share), joined)
+    )
+    if not fit.df and fit.n < MIN_RIDGE_ROWS:
+        raise Refusal(
+            f"Too few rows: {count(len(design.columns), 'coefficient')} cannot be judged on {count(fit.n, 'row')}. "
+            "Add rows, or drop predictors."
+        )
+    if not fit.slopes:
+        raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
+    return Study(plan, survey, await with_errors(fit, plan.config.errors, plan.cluster), sample)

@@ -1,0 +1,19 @@
+"""Seeded keys that depend on a row's number or values alone, never on how the rows were batched."""
+
+import numpy as np
+
+from regreport.stats.arrays import Floats, Hashes, Ints
+
+
+def scrambled(bits: Hashes) -> Hashes:
+    """SplitMix64's output function."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def lottery(keys: Ints | Hashes, seed: int) -> Floats:
+    """A uniform number in [0, 1) for each key."""
+    salt = scrambled(np.array([seed], np.uint64))
+    return np.asarray((scrambled(keys.astype(np.uint64) ^ salt) >> np.uint64(11)) * 2.0**-53, float)
