@@ -80,5 +80,5 @@ function nameDots() {
 
 followReader();
 all("pre:has(code)").forEach(offerCopy);
-all("table:has(tbody tr:nth-child(6))").forEach(offerSorting);
+all("table:has(thead):has(tbody tr:nth-child(6))").forEach(offerSorting);
 nameDots();

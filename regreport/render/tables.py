@@ -6,17 +6,22 @@ With widths given, WeasyPrint measures no cell twice, and no long name can push 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 from urllib.parse import quote
 
 from regreport.document import Cell, Link, Number, Status, Table
-from regreport.render.figures.lettering import text_width
+from regreport.render.figures.lettering import shorten, text_width
 
 _SIZE = 8.5
-_PADDING = 1.1  # ems between columns
+_PADDING = 1.25  # ems between columns
 _DIGIT, _POINT = 0.5, 0.25  # ems
-_STATUS_MARK = 1.2  # ems
-_LONGEST_WORD = 9.0  # ems; a longer word may be broken
+_SHORT_NAME = 7.0  # ems
+_LONGEST_HEAD = 24  # ems
+_SMALLEST_ROOMY_SIZE = 7.5
+# What a wide table gives up in turn: aligned decimal points, then words longer than so many ems.
+_CONCESSIONS = ((True, 10.0), (False, 10.0), (False, 7.0), (False, 5.0))
+_MOST_SPARE = 5.0  # ems a column; past that the eye loses the row
 _DECIMAL = re.compile(r"[<>]? ?[−+]?[\d,]+(\.\d+)?")
 _WORD_END = re.compile(r"[ \n]")
 
@@ -42,7 +47,7 @@ class Column:
 
 @dataclass(frozen=True)
 class SetTable:
-    """`size` is the type size in print, in points; `least_width` is in ems."""
+    """`size` is the type size in print, in points; `share` is percent of the text's width; `least_width` is in ems."""
 
     key: str
     number: int
@@ -51,6 +56,7 @@ class SetTable:
     rows: Sequence[Sequence[SetCell]]
     all_rows: int
     size: float
+    share: float
     least_width: float
     kind: str = "table"
 
@@ -59,18 +65,26 @@ def set_table(table: Table, number: int, width: float) -> SetTable:
     rows = table.rows[: table.shown]
     columns = [[row[index] for row in rows] for index in range(len(table.heads))]
     numeric = [any(isinstance(cell, Number) for cell in column) for column in columns]
-    for align_points in (True, False):
+    heads = [shorten(head, _LONGEST_HEAD, 1, bold=True) for head in table.heads]
+    for align_points, longest_word in _CONCESSIONS:
         cells = [_set_column(column, align_points) for column in columns]
-        least, ideal = zip(*map(_width_range, table.heads, cells), strict=True)
-        if sum(least) * _SIZE <= width:
+        least, ideal = zip(*map(partial(_width_range, longest_word), heads, cells), strict=True)
+        if sum(least) * _SMALLEST_ROOMY_SIZE <= width:
             break
     size = min(_SIZE, int(10 * width / sum(least)) / 10)
     widths = _share_out(least, ideal, width / size)
     shares = [round(100 * each / sum(widths), 2) for each in widths]
-    set_columns = list(map(Column, table.heads, numeric, shares))
-    set_rows = list(zip(*cells, strict=True))
-    comfortable = sum(max(low, min(high, 14)) for low, high in zip(least, ideal, strict=True))
-    return SetTable(table.key, number, table.caption, set_columns, set_rows, len(table.rows), size, round(comfortable))
+    return SetTable(
+        table.key,
+        number,
+        table.caption,
+        columns=list(map(Column, heads, numeric, shares)),
+        rows=list(zip(*cells, strict=True)),
+        all_rows=len(table.rows),
+        size=size,
+        share=round(100 * sum(widths) * size / width, 1),
+        least_width=round(sum(max(low, min(high, 11)) for low, high in zip(least, ideal, strict=True))),
+    )
 
 
 def _set_column(cells: Sequence[Cell], align_points: bool) -> list[SetCell]:
@@ -97,22 +111,22 @@ def _set_cell(cell: Cell, indent: float) -> SetCell:
     return SetCell("text", cell)
 
 
-def _width_range(head: str, cells: Sequence[SetCell]) -> tuple[float, float]:
+def _width_range(longest_word: float, head: str, cells: Sequence[SetCell]) -> tuple[float, float]:
     """In ems: the width below which a number or a word would break, and the width at which no line would."""
-    least, ideal = _longest_word(head, bold=True), text_width(head, 1, bold=True)
+    least, ideal = min(_widest_word(head, bold=True), longest_word), text_width(head, 1, bold=True)
     for cell in cells:
         whole = text_width(cell.text, 1, cell.strong) + cell.indent
         if cell.kind == "status":
-            whole = text_width(cell.text, 1, bold=True) + _STATUS_MARK
+            whole = text_width(cell.text.capitalize(), 1, bold=True)
         # A short name is not worth breaking.
-        unbroken = cell.kind in ("number", "status") or whole < 7
-        least = max(least, whole if unbroken else max(_longest_word(cell.text), 7))
+        unbroken = cell.kind in ("number", "status") or whole < _SHORT_NAME
+        least = max(least, whole if unbroken else max(min(_widest_word(cell.text), longest_word), _SHORT_NAME))
         ideal = max(ideal, whole)
     return least + _PADDING, ideal + _PADDING
 
 
-def _longest_word(text: str, bold: bool = False) -> float:
-    return min(max(text_width(word, 1, bold) for word in _WORD_END.split(text)), _LONGEST_WORD)
+def _widest_word(text: str, bold: bool = False) -> float:
+    return max(text_width(word, 1, bold) for word in _WORD_END.split(text))
 
 
 def _share_out(least: Sequence[float], ideal: Sequence[float], room: float) -> list[float]:
@@ -124,4 +138,5 @@ def _share_out(least: Sequence[float], ideal: Sequence[float], room: float) -> l
         granted = min(ideal[index] - least[index], spare / (len(widths) - served))
         widths[index] += granted
         spare -= granted
-    return [each + spare / len(widths) for each in widths]
+    extra = spare / len(widths)
+    return [each + (extra if extra < 1.5 * _MOST_SPARE else _MOST_SPARE) for each in widths]

@@ -22,7 +22,7 @@ def _font(bold: bool) -> FT2Font:
 def _advance(character: str, bold: bool) -> float:
     font = _font(bold)
     if font.get_char_index(ord(character)):
-        return font.load_char(ord(character), LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+        return font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
     # The reader's own fonts will draw it.
     return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.75
 
