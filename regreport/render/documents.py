@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from regreport.document import Report
-from regreport.render.colours import readable
 from regreport.render.look import Look
-from regreport.render.page import moment, set_page
+from regreport.render.page import set_page
 from regreport.render.templating import compile_built_in, fill
 
 _INSTALL_PANGO = {
@@ -26,10 +25,11 @@ _INSTALL_PANGO = {
 
 @dataclass(frozen=True)
 class Rendered:
-    """`problem` says why a file that was asked for is missing."""
+    """`problem` says why a file that was asked for is missing. `warning` says what is wrong with one that is there."""
 
     files: dict[str, bytes]
     problem: str | None = None
+    warning: str | None = None
 
 
 def preload(formats: Collection[str]) -> None:
@@ -37,9 +37,9 @@ def preload(formats: Collection[str]) -> None:
     with _collector_paused():
         compile_built_in()
         if "pdf" in formats and _can_print():
-            from regreport.render.pdf import fonts
+            from regreport.render.pdf import rehearse
 
-            fonts()
+            rehearse()
 
 
 def render_documents(
@@ -53,15 +53,16 @@ def render_documents(
         files: dict[str, bytes] = {}
         if not (shows or prints):
             return Rendered(files)
-        page = set_page(report, readable(look.accent), for_phones=shows)
+        page = set_page(report, look, for_phones=shows)
         if shows:
             files["report.html"] = fill(page.variables, look, "screen").encode(errors="replace")
-        if prints:
-            from regreport.render.pdf import print_pdf
+        if not prints:
+            return Rendered(files, problem)
+        from regreport.render.pdf import print_pdf
 
-            html = fill(page.variables, look, "print")
-            files["report.pdf"] = print_pdf(html, page.drawings, attachments, moment(report))
-        return Rendered(files, problem)
+        printed = print_pdf(fill(page.variables, look, "print"), page, attachments, own_fonts=bool(look.files))
+        files["report.pdf"] = printed.pdf
+        return Rendered(files, warning=_missing_font(printed.missing) if printed.missing else None)
 
 
 @contextlib.contextmanager
@@ -99,4 +100,13 @@ def _missing_pango() -> str:
         "The PDF was not written, because the Pango library is missing. The HTML report is complete.\n"
         f"Install it with: {command}\n"
         "Or leave the PDF out with --formats html."
+    )
+
+
+def _missing_font(characters: str) -> str:
+    examples = ", ".join(f"{character} (U+{ord(character):04X})" for character in characters[:3])
+    return (
+        f"No font on this machine has characters such as {examples}. The PDF shows boxes for them, "
+        "and so is not valid PDF/A.\n"
+        "Install a font that has them, such as Noto (on Debian, fonts-noto-core and fonts-noto-cjk), and run again."
     )

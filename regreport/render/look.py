@@ -1,7 +1,7 @@
-"""The user's own look: accent, paper, logo and templates, read once so that rendering opens none of their files."""
+"""The user's own look: accent, paper, logo, sections, commentary and templates. Rendering opens no file of theirs."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -27,6 +27,8 @@ class Look:
     logo_name: str = ""
     folder: str = ""
     files: Mapping[str, bytes] = field(default_factory=dict)
+    sections: Sequence[str] | None = None
+    commentary: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def hashes(self) -> Mapping[str, str]:
@@ -48,7 +50,16 @@ def load_look(config_file: ConfigFile) -> Look:
     if document.logo is not None:
         place = f"{config_file.place('document', 'logo')}: '{document.logo}'"
         logo = _read_logo(config_file.folder / document.logo, homes, place)
-    return Look(document.accent, document.paper, logo, Path(document.logo or "").name, folder or "", files)
+    return Look(
+        accent=document.accent,
+        paper=document.paper,
+        logo=logo,
+        logo_name=Path(document.logo or "").name,
+        folder=folder or "",
+        files=files,
+        sections=document.sections,
+        commentary=dict(document.commentary.items()),
+    )
 
 
 def _read_templates(folder: Path, place: str) -> dict[str, bytes]:

@@ -3,18 +3,21 @@
 No array or path may get in here, since their methods could write files from inside the sandbox.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import count
-from typing import Any
+from typing import Any, get_args
 
-from regreport.document import Block, Figure, Report, ScatterMatrix, Table
+from regreport.config.schema import SectionKey
+from regreport.document import Block, Figure, Report, ScatterMatrix, Section, Table
+from regreport.render.colours import readable
 from regreport.render.figures.canvas import Drawing, drawing_settings
 from regreport.render.figures.lettering import shorten
 from regreport.render.figures.matrix import draw_matrix
 from regreport.render.figures.panels import draw_row
-from regreport.render.tables import set_table
+from regreport.render.look import Look
+from regreport.render.tables import SetTable, set_table
 
 TEXT_WIDTH = 474  # points, on either paper
 _GUTTER = 18
@@ -48,17 +51,22 @@ class Page:
 
     variables: dict[str, Any]
     drawings: Sequence[Drawing]
+    moment: datetime | None
 
 
-def moment(report: Report) -> datetime | None:
+def _moment(report: Report) -> datetime | None:
     if not report.date:
         return None
     stated = datetime.fromisoformat(report.date)
     return stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
 
 
-def set_page(report: Report, accent: str, for_phones: bool) -> Page:
-    setter = _Setter(accent, for_phones)
+def set_page(report: Report, look: Look, for_phones: bool) -> Page:
+    setter = _Setter(readable(look.accent), for_phones)
+    # A page without a summary, such as the index of runs, is not the document that the author chose and commented on.
+    commentary = look.commentary if report.summary else {}
+    left_out = _left_out(report.sections, look.sections) if report.summary else {}
+    shown = [section for section in report.sections if section.key not in left_out]
     with drawing_settings():
         sections = [
             {
@@ -66,12 +74,13 @@ def set_page(report: Report, accent: str, for_phones: bool) -> Page:
                 "number": number,
                 "title": section.title,
                 "lead": section.lead,
+                "commentary": commentary.get(section.key),
                 "findings": list(section.findings),
                 "blocks": [block for block in map(setter.set, section.blocks) if block],
             }
-            for number, section in enumerate(report.sections, 1)
+            for number, section in enumerate(shown, 1)
         ]
-    when = moment(report)
+    when = _moment(report)
     variables = {
         "title": report.title,
         "running_title": shorten(report.title, 0.62 * TEXT_WIDTH, 7.5),
@@ -81,10 +90,19 @@ def set_page(report: Report, accent: str, for_phones: bool) -> Page:
         "timestamp": when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else "",
         "date": f"{when.day} {_MONTHS.split()[when.month - 1]} {when.year}" if when else "",
         "summary": report.summary,
+        "commentary": commentary.get("summary"),
         "sections": sections,
+        "left_out": list(left_out.values()),
+        "indents": sorted(setter.indents - {0}),
         "row_ids": [shorten(row_id, _LONGEST_ID, 7) for row_id in setter.row_numbers],
     }
-    return Page(variables, setter.drawings)
+    return Page(variables, setter.drawings, when)
+
+
+def _left_out(sections: Sequence[Section], chosen: Collection[str] | None) -> dict[str, str]:
+    """Titles by key. A section that the config has no word for cannot be left out."""
+    unwanted = set() if chosen is None else set(get_args(SectionKey)).difference(chosen)
+    return {section.key: section.title for section in sections if section.key in unwanted}
 
 
 class _Setter:
@@ -94,6 +112,7 @@ class _Setter:
         self._accent, self._for_phones = accent, for_phones
         self._tables, self._figures = count(1), count(1)
         self.row_numbers: dict[str, int] = {}
+        self.indents: set[int] = set()
         self.drawings: list[Drawing] = []
 
     def set(self, block: Block) -> object:
@@ -102,12 +121,17 @@ class _Setter:
             case str():
                 return {"kind": "paragraph", "text": block}
             case Table():
-                return set_table(block, next(self._tables), TEXT_WIDTH) if block.heads else None
+                return self._table(block) if block.heads else None
             case Figure():
                 return self._figure(block) if block.panels else None
             case ScatterMatrix():
                 return self._matrix(block) if len(block.labels) > 1 else None
         return {"kind": type(block).__name__.lower(), **asdict(block)}
+
+    def _table(self, table: Table) -> SetTable:
+        done = set_table(table, next(self._tables), TEXT_WIDTH)
+        self.indents.update(cell.indent for row in done.rows for cell in row)
+        return done
 
     def _figure(self, figure: Figure) -> SetFigure:
         number = next(self._figures)

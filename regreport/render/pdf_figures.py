@@ -2,7 +2,7 @@
 
 WeasyPrint's own SVG reader lays text out letter by letter and parses a path number by number, which would take most
 of a run. A drawing holds only straight paths and single lines of text, and those translate almost word for word.
-This is the one module that uses WeasyPrint's inner parts, and the reason why its version is capped.
+This takes some of WeasyPrint's inner parts, which is why its version is capped.
 """
 
 import re

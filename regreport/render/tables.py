@@ -15,7 +15,7 @@ from regreport.render.figures.lettering import shorten, text_width
 
 _SIZE = 8.5
 _PADDING = 1.25  # ems between columns
-_DIGIT, _POINT = 0.5, 0.25  # ems
+_DIGIT, _POINT = 2, 1  # quarters of an em
 _SHORT_NAME = 7.0  # ems
 _LONGEST_HEAD = 24  # ems
 _SMALLEST_ROOMY_SIZE = 7.5
@@ -28,14 +28,14 @@ _WORD_END = re.compile(r"[ \n]")
 
 @dataclass(frozen=True)
 class SetCell:
-    """`indent` is the room, in ems, that brings a number's decimal point into line."""
+    """`indent` is the room, in quarters of an em, that brings a number's decimal point into line."""
 
     kind: Literal["text", "number", "status", "link"]
     text: str
     value: float | None = None
     strong: bool = False
     href: str = ""
-    indent: float = 0.0
+    indent: int = 0
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class SetTable:
     size: float
     share: float
     least_width: float
+    wraps: bool
     kind: str = "table"
 
 
@@ -84,23 +85,24 @@ def set_table(table: Table, number: int, width: float) -> SetTable:
         size=size,
         share=round(100 * sum(widths) * size / width, 1),
         least_width=round(sum(max(low, min(high, 11)) for low, high in zip(least, ideal, strict=True))),
+        wraps=any(_wraps(column, room) for column, room in zip(cells, widths, strict=True)),
     )
 
 
 def _set_column(cells: Sequence[Cell], align_points: bool) -> list[SetCell]:
     tails = [_tail(cell) if align_points else None for cell in cells]
-    longest = max((tail for tail in tails if tail is not None), default=0.0)
-    return [_set_cell(cell, 0.0 if tail is None else longest - tail) for cell, tail in zip(cells, tails, strict=True)]
+    longest = max((tail for tail in tails if tail is not None), default=0)
+    return [_set_cell(cell, 0 if tail is None else longest - tail) for cell, tail in zip(cells, tails, strict=True)]
 
 
-def _tail(cell: Cell) -> float | None:
+def _tail(cell: Cell) -> int | None:
     """The width of a plain number from its decimal point on."""
     if isinstance(cell, Number) and (match := _DECIMAL.fullmatch(cell.text)):
-        return _POINT + _DIGIT * (len(match[1]) - 1) if match[1] else 0.0
+        return _POINT + _DIGIT * (len(match[1]) - 1) if match[1] else 0
     return None
 
 
-def _set_cell(cell: Cell, indent: float) -> SetCell:
+def _set_cell(cell: Cell, indent: int) -> SetCell:
     match cell:
         case Number():
             return SetCell("number", cell.text, cell.value, cell.strong, indent=indent)
@@ -115,7 +117,7 @@ def _width_range(longest_word: float, head: str, cells: Sequence[SetCell]) -> tu
     """In ems: the width below which a number or a word would break, and the width at which no line would."""
     least, ideal = min(_widest_word(head, bold=True), longest_word), text_width(head, 1, bold=True)
     for cell in cells:
-        whole = text_width(cell.text, 1, cell.strong) + cell.indent
+        whole = text_width(cell.text, 1, cell.strong) + cell.indent / 4
         if cell.kind == "status":
             whole = text_width(cell.text.capitalize(), 1, bold=True)
         # A short name is not worth breaking.
@@ -123,6 +125,10 @@ def _width_range(longest_word: float, head: str, cells: Sequence[SetCell]) -> tu
         least = max(least, whole if unbroken else max(min(_widest_word(cell.text), longest_word), _SHORT_NAME))
         ideal = max(ideal, whole)
     return least + _PADDING, ideal + _PADDING
+
+
+def _wraps(cells: Sequence[SetCell], width: float) -> bool:
+    return any(text_width(cell.text, 1) > width - _PADDING + 0.01 for cell in cells if cell.kind != "number")
 
 
 def _widest_word(text: str, bold: bool = False) -> float:

@@ -3,7 +3,7 @@
 import traceback
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from markupsafe import Markup
 from regreport.errors import Refusal, suggest
 from regreport.render.characters import printable
 from regreport.render.colours import readable, tint
+from regreport.render.fonts import font_path
 from regreport.render.look import ASSET_TYPES, TEMPLATE_SUFFIXES, Look
 
 Medium = Literal["screen", "print"]
@@ -33,9 +34,9 @@ def fill(variables: Mapping[str, Any], look: Look, medium: Medium) -> str:
         "accent_tint": tint(accent, 0.06),
         "logo": _data_url(look.logo_name, look.logo) if look.logo else None,
         "asset": lambda name: _asset(name, look),
-        "font": _embedded_font if medium == "screen" else "font:{}".format,
+        "font": _embedded_font,
     }
-    environment = _environment(look) if look.files else _built_in_environment()
+    environment = _environment(look.folder, tuple(look.files.items()))
     try:
         return environment.get_template(_BUILT_IN + _SHELL).render({**variables, **own})
     except Exception as error:
@@ -46,11 +47,7 @@ def fill(variables: Mapping[str, Any], look: Look, medium: Medium) -> str:
 
 def compile_built_in() -> None:
     for name in _built_in_names():
-        _built_in_environment().get_template(_BUILT_IN + name if name == _SHELL else name)
-
-
-def font_file(name: str) -> bytes:
-    return (files("regreport.templates") / "fonts" / PurePath(name).with_suffix(".ttf").name).read_bytes()
+        _environment("", ()).get_template(_BUILT_IN + name if name == _SHELL else name)
 
 
 class _Loader(BaseLoader):
@@ -76,14 +73,11 @@ def _built_in_names() -> list[str]:
     return sorted(file.name for file in files("regreport.templates").iterdir() if file.name.endswith(TEMPLATE_SUFFIXES))
 
 
-@cache
-def _built_in_environment() -> Environment:
-    return _environment(Look())
-
-
-def _environment(look: Look) -> Environment:
+@lru_cache(maxsize=4)
+def _environment(folder: str, own_files: tuple[tuple[str, bytes], ...]) -> Environment:
+    """Kept, so that the reports of many groups compile their templates once."""
     return ImmutableSandboxedEnvironment(
-        loader=_Loader(look),
+        loader=_Loader(Look(folder=folder, files=dict(own_files))),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_finalize,
@@ -103,8 +97,9 @@ def _data_url(name: str, content: bytes) -> Markup:
     return Markup(f"data:{ASSET_TYPES[PurePath(name).suffix.lower()]};base64,{b64encode(content).decode()}")
 
 
+@cache
 def _embedded_font(name: str) -> Markup:
-    return _data_url(f"{name}.ttf", font_file(name))
+    return _data_url(f"{name}.ttf", font_path(name).read_bytes())
 
 
 def _asset(name: str, look: Look) -> Markup:

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from matplotlib.ft2font import FT2Font, LoadFlags
 
 from regreport.render.characters import printable
+from regreport.render.fonts import font_path
 
 FAMILY = "Regreport Sans"
 LEADING = 1.2
@@ -15,7 +15,7 @@ LEADING = 1.2
 
 @cache
 def _font(bold: bool) -> FT2Font:
-    return FT2Font(str(files("regreport.templates") / "fonts" / ("sans-bold.ttf" if bold else "sans.ttf")))
+    return FT2Font(str(font_path("sans-bold" if bold else "sans")))
 
 
 @cache
