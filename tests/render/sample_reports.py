@@ -32,6 +32,7 @@ from regreport.document import (
 )
 
 RUN_ID = "3f9c2a71b8e4"
+ATTACHMENTS = {"results.json": b'{"r_squared": 0.919}', "config.yaml": b"response: time\n"}
 YAML = "exclude:\n  - {id: Race 3, reason: Recorded one hour too slow}"
 MARKUP = '<b id="injected">$x^2$ & {{ 7*7 }}</b></script>'
 LONG = "mean_weekly_hours_of_pump_operation_" * 5 + "x" * 17 + "END"
@@ -236,3 +237,8 @@ def awkward():
     summary = Summary("failed", MARKUP, [(LONG[:60], "−1.23×10¹⁹ " + FOREIGN[0])] * 4, names[:2], [finding], MARKUP)
     sections = [Section("data", MARKUP, LONG, blocks, [finding])]
     return Report(f"{MARKUP} {LONG[:70]}", summary, sections, {"Data": LONG}, MARKUP, RUN_ID, "2027-01-02")
+
+
+def index():
+    runs = Table("runs", "Runs.", ["Run", "Verdict"], [[Link("January", "2027 #1/report.html"), Status("review")]])
+    return Report("Runs of hills", None, [Section("changes", "Runs", "One run so far.", [runs])])

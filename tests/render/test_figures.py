@@ -1,0 +1,57 @@
+"""A figure puts each value where its axes say that it is."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from regreport.document import Axis, Panel, Points
+from regreport.render.figures.canvas import drawing_settings
+from regreport.render.figures.panels import draw_row
+from regreport.render.figures.scales import Span
+
+
+def draw(panel):
+    with drawing_settings():
+        [drawing] = draw_row([panel], "figure", 228, "#1f4e79")
+    return drawing, ElementTree.fromstring(f"<svg>{drawing.svg}</svg>")
+
+
+def starts(path):
+    return [(float(x), float(y)) for x, y in re.findall(r"M ([-\d.]+) ([-\d.]+)", path.get("d"))]
+
+
+@pytest.mark.parametrize(
+    ("span", "labels"),
+    [
+        (Span(-0.31, 0.31), ["−0.2", "0.0", "0.2"]),
+        (Span(2018.8, 2022.2), ["2019", "2020", "2021", "2022"]),
+        (Span(0, 4.2e4), ["0", "10,000", "20,000", "30,000", "40,000"]),
+        (Span(-1.1e19, 2.2e19), ["−1×10¹⁹", "0", "1×10¹⁹", "2×10¹⁹"]),
+        (Span(0.9e-19, 2.6e-19), ["1×10⁻¹⁹", "1.5×10⁻¹⁹", "2×10⁻¹⁹", "2.5×10⁻¹⁹"]),
+        (Span(1e9 - 1.2, 1e9 + 2.2), ["999,999,999", "1,000,000,000", "1,000,000,001", "1,000,000,002"]),
+        (Span(-2.1, 2.1, log=True), ["0.01", "0.1", "1", "10", "100"]),
+    ],
+)
+def test_ticks_are_round_and_told_apart(span, labels):
+    assert [text for _, text in span.ticks(5)] == labels
+
+
+@pytest.mark.parametrize(("values", "log"), [([0.0, 10, 30], False), ([1.0, 10, 1000], True)])
+def test_a_dot_lies_on_the_grid_line_of_its_value(values, log):
+    _, svg = draw(Panel("", Axis(names="abc"), Axis(log=log), [Points(np.arange(3.0), np.array(values), "abc")]))
+    labels = [text.text for text in svg.iter("text")]
+    grid = dict(zip(labels, (y for _, y in starts(svg.find("path"))), strict=False))
+    heights = [y for _, y in starts(svg.find("g/path"))]
+    assert heights == pytest.approx([grid[f"{value:,.0f}"] for value in values], abs=0.11)
+    assert heights == sorted(heights, reverse=True)
+
+
+def test_a_point_with_no_place_takes_its_id_with_it():
+    drawing, svg = draw(
+        Panel("", Axis(), Axis(), [Points(np.array([1, np.nan, 3, np.inf]), np.ones(4), "abcd", [1, 2])])
+    )
+    assert list(drawing.ids) == ["a", "c"]
+    assert len(starts(svg.find("g/path"))) == 2
+    assert {"a", "b", "c", "d"} & {text.text for text in svg.iter("text")} == {"c"}
