@@ -12,6 +12,7 @@ from typing import Any, get_args
 from regreport.config.schema import SectionKey
 from regreport.document import Block, Figure, Report, ScatterMatrix, Section, Table
 from regreport.render.colours import readable
+from regreport.render.figures.arrangement import arrange
 from regreport.render.figures.canvas import Drawing, drawing_settings
 from regreport.render.figures.lettering import shorten
 from regreport.render.figures.matrix import draw_matrix
@@ -22,6 +23,7 @@ from regreport.render.tables import SetTable, set_table
 TEXT_WIDTH = 474  # points, on either paper
 _GUTTER = 18
 _PHONE_WIDTH = 260
+_MOST_CELLS_ON_PHONES = 4
 _LONGEST_ID = 300  # points at size 7
 _MONTHS = "January February March April May June July August September October November December"
 
@@ -138,8 +140,8 @@ class _Setter:
         columns = min(figure.columns, len(figure.panels))
         width = (TEXT_WIDTH + _GUTTER) // columns - _GUTTER
         rows = []
-        for start in range(0, len(figure.panels), columns):
-            panels, name = figure.panels[start : start + columns], f"figure-{number}-{len(rows) + 1}"
+        for index, panels in enumerate(arrange(figure, columns, width), 1):
+            name = f"figure-{number}-{index}"
             drawings = draw_row(panels, name, width, self._accent)
             narrow = None
             if self._for_phones and columns == 1:
@@ -150,7 +152,10 @@ class _Setter:
     def _matrix(self, matrix: ScatterMatrix) -> SetFigure:
         number = next(self._figures)
         drawing = draw_matrix(matrix, f"figure-{number}-1", TEXT_WIDTH, self._accent)
-        return SetFigure(number, matrix.caption, 1, [[self._panel("", drawing, None)]])
+        narrow = None
+        if self._for_phones and len(matrix.labels) <= _MOST_CELLS_ON_PHONES:
+            narrow = draw_matrix(matrix, f"figure-{number}-1-narrow", _PHONE_WIDTH, self._accent)
+        return SetFigure(number, matrix.caption, 1, [[self._panel("", drawing, narrow)]])
 
     def _panel(self, title: str, drawing: Drawing, narrow: Drawing | None) -> SetPanel:
         self.drawings.append(drawing)

@@ -22,7 +22,7 @@ _SMALLEST_ROOMY_SIZE = 7.5
 # What a wide table gives up in turn: aligned decimal points, then words longer than so many ems.
 _CONCESSIONS = ((True, 10.0), (False, 10.0), (False, 7.0), (False, 5.0))
 _MOST_SPARE = 5.0  # ems a column; past that the eye loses the row
-_DECIMAL = re.compile(r"[<>]? ?[−+]?[\d,]+(\.\d+)?")
+_DECIMAL = re.compile(r"[<>]? ?[−+]?[\d,]+(\.\d+)?|–")
 _WORD_END = re.compile(r"[ \n]")
 
 

@@ -239,6 +239,24 @@ def awkward():
     return Report(f"{MARKUP} {LONG[:70]}", summary, sections, {"Data": LONG}, MARKUP, RUN_ID, "2027-01-02")
 
 
+def wide():
+    """60 predictors, and a category of 40 levels."""
+    rng = np.random.default_rng(4)
+    names, levels = [f"sensor_{n}" for n in range(60)], [f"level {n}" for n in range(40)]
+    ids = [str(row) for row in range(200)]
+    rows = [[name, *map(figure_cell, rng.normal(size=3))] for name in names]
+    panels = [scatter(name, *rng.normal(size=(2, 200)), ids) for name in names[:3]]
+    blocks = [
+        Table("coefficients", "Estimates.", ["Term", "Estimate", "Lower", "Upper"], rows),
+        Figure("Effects.", [coefficients(names, rng)], 1),
+        Figure("Predictors.", [*panels, by_category(levels, rng)]),
+        Figure("Ridge.", [ridge_trace(names), panels[0]]),
+        ScatterMatrix("Pairs.", names[:8], rng.normal(size=(200, 8))),
+    ]
+    sections = [Section(f"part{n}", "A part", "Its conclusion.", [block]) for n, block in enumerate(blocks)]
+    return Report("Sensors", ordinary().summary, sections, run_id=RUN_ID, date="2027-01-02")
+
+
 def index():
     runs = Table("runs", "Runs.", ["Run", "Verdict"], [[Link("January", "2027 #1/report.html"), Status("review")]])
     return Report("Runs of hills", None, [Section("changes", "Runs", "One run so far.", [runs])])

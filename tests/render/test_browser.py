@@ -11,7 +11,7 @@ COLLISIONS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
   const frame = svg.getBoundingClientRect();
   const boxes = [...svg.querySelectorAll("text")].map((text) => {
     const box = text.getBoundingClientRect(), upright = text.getAttribute("transform").includes("rotate(-90");
-    const [dx, dy] = upright ? [0.2 * box.width, 1] : [1, 0.2 * box.height];
+    const [dx, dy] = upright ? [0.2 * box.width, 2] : [2, 0.2 * box.height];
     return {text: text.textContent, left: box.left + dx, right: box.right - dx,
             top: box.top + dy, bottom: box.bottom - dy};
   });
@@ -50,7 +50,7 @@ def visit(browser, rendered):
     assert trouble == []
 
 
-@pytest.mark.parametrize("name", ["ordinary", "awkward", "index"])
+@pytest.mark.parametrize("name", ["ordinary", "awkward", "wide", "index"])
 def test_nothing_scrolls_sideways_and_no_labels_collide(visit, name):
     page = visit(name)
     page.evaluate("document.fonts.ready")

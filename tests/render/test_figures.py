@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from regreport.document import Axis, Panel, Points
+from regreport.document import Axis, Figure, Intervals, Panel, Points
+from regreport.render.figures.arrangement import arrange
 from regreport.render.figures.canvas import drawing_settings
 from regreport.render.figures.panels import draw_row
 from regreport.render.figures.scales import Span
@@ -55,3 +56,14 @@ def test_a_point_with_no_place_takes_its_id_with_it():
     assert list(drawing.ids) == ["a", "c"]
     assert len(starts(svg.find("g/path"))) == 2
     assert {"a", "b", "c", "d"} & {text.text for text in svg.iter("text")} == {"c"}
+
+
+def test_a_long_list_of_names_goes_on_in_panels_of_one_scale():
+    values = np.arange(60.0)
+    layers = [Intervals(values, values - 1, values + 1), Points(values, values, [f"row {n}" for n in range(60)])]
+    figure = Figure("", [Panel("Effects", Axis(), Axis(names=[f"x{n}" for n in range(60)]), layers)], 1)
+    pieces = [panel for [panel] in arrange(figure, 1, 474)]
+    assert len({piece.x.limits for piece in pieces}) == 1 < len(pieces)
+    shown = [pair for piece in pieces for pair in zip(piece.y.names, piece.layers[0].estimate, strict=True)]
+    assert shown == [(f"x{n}", n) for n in range(60)]
+    assert [row for piece in pieces for row in draw(piece)[0].ids] == [f"row {n}" for n in range(60)]

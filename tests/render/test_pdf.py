@@ -31,6 +31,14 @@ def test_no_text_leaves_the_column(rendered, name):
             assert min(top, page.height - bottom) > 20
 
 
+def test_tall_figures_leave_no_page_half_empty_and_no_heading_stranded(rendered):
+    with pdfplumber.open(rendered("wide", "pdf")) as pdf:
+        for page in pdf.pages[:-1]:
+            last = page.crop((0, 0, page.width, page.height - 50)).extract_text_lines()[-1]
+            assert last["bottom"] > 0.55 * page.height
+            assert not re.search("A part|Its conclusion|Figure|Table", last["text"])
+
+
 def test_every_page_has_the_run_id_and_its_number(rendered):
     texts = page_texts(rendered("ordinary", "pdf"))
     assert len(texts) > 2

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
@@ -97,7 +97,9 @@ class Canvas:
     def __init__(self, name: str, width: float, height: float) -> None:
         self.name, self.width, self.height = name, round(width), round(height)
         self._output = StringIO()
-        self._renderer = RendererSVG(self.width, self.height, self._output, metadata=_NO_METADATA)
+        self._renderer: RendererBase = RendererSVG(  # type: ignore[no-untyped-call]
+            self.width, self.height, self._output, metadata=_NO_METADATA
+        )
         self._content_start = self._output.tell()
         self._flip = Affine2D().scale(1, -1).translate(0, self.height)
         self._ids: list[str] = []

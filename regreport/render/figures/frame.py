@@ -19,7 +19,7 @@ NAME = Type(7.5, INK)
 TICK = Type(7, MUTED)
 AXIS_PEN = Pen(GUIDE, 0.5)
 _GRID_PEN = Pen(GRID, 0.5)
-_TALLEST = 560
+_TALLEST = 260
 _GAP = 4
 
 

@@ -18,7 +18,7 @@ _INSET = 1.5
 def draw_matrix(matrix: ScatterMatrix, name: str, width: float, accent: str) -> Drawing:
     count = len(matrix.labels)
     spans = [span_of(Axis(), [column]) for column in matrix.values.T]
-    cell_height = max(min(190 / count, 70), 40)
+    cell_height = max(min(200 / count, 70), 34)
     y_ticks = [span.ticks(3) for span in spans]
     left = max((_TICK.width(text) for ticks in y_ticks for _, text in ticks), default=0) + 5
     cell_width = (width - left - 1 + _GAP) / count - _GAP

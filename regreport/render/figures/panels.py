@@ -5,19 +5,16 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from regreport.document import Band, Bars, Boxes, Intervals, Layer, Line, Panel, Points, Rule
+from regreport.document import Band, Bars, Boxes, Intervals, Line, Panel, Points, Rule
 from regreport.render.figures.canvas import Drawing
-from regreport.render.figures.frame import Shape, draw_frame, head_height, names_fit_across
+from regreport.render.figures.frame import Shape, draw_frame, head_height
 from regreport.render.figures.layers import Painter
 from regreport.render.figures.scales import Span, span_of
 from regreport.render.figures.series import draw_series, make_room, series_in
 
-_TICK_ROOM = 40
-
 
 def draw_row(panels: Sequence[Panel], name: str, width: float, accent: str) -> list[Drawing]:
     """Each is `width` wide, and their plots are level."""
-    panels = [_with_legible_names(panel, width) for panel in panels]
     head = max(head_height(panel.title, panel.y, width) for panel in panels)
     shape = Shape(width, min(62 + 0.16 * width, 125), head)
     return [_draw_panel(panel, f"{name}-{index}", shape, accent) for index, panel in enumerate(panels, 1)]
@@ -26,7 +23,7 @@ def draw_row(panels: Sequence[Panel], name: str, width: float, accent: str) -> l
 def _draw_panel(panel: Panel, name: str, shape: Shape, accent: str) -> Drawing:
     series = series_in(panel.layers, shape.width)
     shape = make_room(shape, series)
-    frame = draw_frame(name, panel.title, (panel.x, panel.y), _spans(panel), shape)
+    frame = draw_frame(name, panel.title, (panel.x, panel.y), spans_of(panel), shape)
     painter = Painter(frame, accent, names_down=bool(panel.y.names))
     painter.paint(panel.layers)
     draw_series(frame, series, on_left=shape.gutters[0] > 0)
@@ -34,7 +31,7 @@ def _draw_panel(panel: Panel, name: str, shape: Shape, accent: str) -> Drawing:
     return frame.canvas.finish()
 
 
-def _spans(panel: Panel) -> tuple[Span, Span]:
+def spans_of(panel: Panel) -> tuple[Span, Span]:
     lines_lead = all(isinstance(layer, Line | Rule | Band) for layer in panel.layers)
     xs: list[ArrayLike] = []
     ys: list[ArrayLike] = []
@@ -59,20 +56,3 @@ def _spans(panel: Panel) -> tuple[Span, Span]:
     x, y = span_of(panel.x, xs), span_of(panel.y, ys)
     stands_on_axis = any(isinstance(layer, Bars) for layer in panel.layers) and not (y.log or panel.y.limits)
     return x, replace(y, low=0.0) if stands_on_axis else y
-
-
-def _with_legible_names(panel: Panel, width: float) -> Panel:
-    """Categories too many or too long to stand side by side are listed down the page. A line keeps its direction."""
-    if not panel.x.names or panel.y.names or names_fit_across(panel.x.names, width - _TICK_ROOM):
-        return panel
-    if any(isinstance(layer, Line | Band | Bars) for layer in panel.layers):
-        return panel
-    return Panel(panel.title, panel.y, panel.x, [_transposed(layer) for layer in panel.layers])
-
-
-def _transposed(layer: Layer) -> Layer:
-    if isinstance(layer, Points):
-        return replace(layer, x=layer.y, y=layer.x)
-    if isinstance(layer, Rule):
-        return replace(layer, axis="y" if layer.axis == "x" else "x")
-    return layer

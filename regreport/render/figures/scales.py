@@ -25,11 +25,14 @@ class Span:
     high: float
     log: bool = False
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (10**self.low, 10**self.high) if self.log else (self.low, self.high)
+
     def ticks(self, most: int) -> list[Tick]:
         if self.log and self.high - self.low > 0.8:
             return _log_ticks(self.low, self.high, most)
-        low, high = (10**self.low, 10**self.high) if self.log else (self.low, self.high)
-        return _even_ticks(low, high, most)
+        return _even_ticks(*self.limits, most)
 
 
 @dataclass(frozen=True)

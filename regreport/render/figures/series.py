@@ -15,6 +15,7 @@ from regreport.render.figures.lettering import shorten
 _DASHES = (None, (4.0, 1.5), (1.0, 1.2))
 _LEADER = 11
 _PITCH = TICK.height(1)
+_MOST_NAMED = 24
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,14 @@ class Series:
 
 def series_in(layers: Sequence[Layer], width: float) -> list[Series]:
     lines = [layer for layer in layers if isinstance(layer, Line) and layer.style == "series"]
+    # Of very many lines, those that reach furthest from zero are named.
+    reach = [np.abs(line.y[np.isfinite(line.y)]).max(initial=-1) for line in lines]
+    named = {index for index in np.argsort(reach, kind="stable")[-_MOST_NAMED:] if reach[index] >= 0}
     return [
         Series(
             line,
             Pen(SERIES[index % len(SERIES)], 1.1, _DASHES[index // len(SERIES) % len(_DASHES)]),
-            shorten(line.label or "", 0.28 * width, TICK.size) if np.isfinite(line.y).any() else "",
+            shorten(line.label or "", 0.28 * width, TICK.size) if index in named else "",
         )
         for index, line in enumerate(lines)
     ]
