@@ -13,10 +13,6 @@ _FILE_KEYS = ("sheet", "header_row", "delimiter", "encoding")
 def broken_rules(config: Config) -> Iterator[Mistake]:
     if isinstance(config.data, DataSettings):
         yield from _data_rules(config.data)
-    if config.ignore and isinstance(config.predictors, tuple):
-        yield Mistake(
-            ("ignore",), "this goes only with 'predictors: all'. Remove it, and list just the terms you want."
-        )
     if config.predictors == ():
         yield Mistake(("predictors",), "list at least one term, or write 'all'.")
     if isinstance(errors := config.errors, DependentErrors):

@@ -3,7 +3,7 @@
 import itertools
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -15,6 +15,7 @@ from regreport.errors import RegreportError
 
 MEMORY_BUDGET = 256 * 2**20
 PART_ROWS = 131_072
+PART_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,21 @@ class Spool:
                 f"Cannot write temporary data: {error}\nFree some space, or set engine.scratch to another folder."
             ) from None
         return FilePart(path)
+
+    def add_all(self, batches: Iterable[pa.RecordBatch]) -> Iterator[Part]:
+        """Keep a stream of batches, as parts of about PART_ROWS rows."""
+        held: list[pa.RecordBatch] = []
+        rows = size = 0
+        for whole in batches:
+            for start in range(0, whole.num_rows, PART_ROWS):
+                batch = whole.slice(start, PART_ROWS)
+                if held and (rows + batch.num_rows > PART_ROWS or size > PART_BYTES or batch.schema != held[0].schema):
+                    yield self.add(held)
+                    held, rows, size = [], 0, 0
+                held.append(batch)
+                rows, size = rows + batch.num_rows, size + batch.nbytes
+        if held:
+            yield self.add(held)
 
     def release(self, part: Part) -> None:
         """Give back the room of a part that will not be read again."""

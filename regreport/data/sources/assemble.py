@@ -1,0 +1,175 @@
+"""Raw chunks to a typed table: the steps that every source shares."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from regreport.config.schema import DataSettings, Kind
+from regreport.data.arrays import of_numpy, to_mask
+from regreport.data.engine import cores
+from regreport.data.sources.columns import ColumnReader, shown
+from regreport.data.sources.raw import BadValue, Chunk, Opened
+from regreport.data.sources.totals import Captioned, Totals, captions_of
+from regreport.data.spool import Spool
+from regreport.data.table import ROW, Part, Reading, Table, match_name
+from regreport.errors import Refusal, suggest
+from regreport.wording import listing
+
+# Entered before reading. It gives a function to call afterwards, for the SHA-256 of what was read.
+Watch = Callable[[], AbstractContextManager[Callable[[], str]]]
+_THREADED_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class RawSource:
+    name: str
+    first: Opened
+    watch: Watch
+    settings: DataSettings
+    spool: Spool
+    others: Sequence[Callable[[], Opened]] = ()
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.first.names
+
+    def read(self, wanted: Mapping[str, Kind | None]) -> Table:
+        with self.watch() as digest, ThreadPoolExecutor(min(cores(), 8)) as pool:
+            assembly = _Assembly({name: ColumnReader(kind, self.settings) for name, kind in wanted.items()}, pool)
+            parts = list(self.spool.add_all(batch for file in self._files() for batch in assembly.batches(file)))
+            sha256 = digest()
+        if not assembly.rows:
+            raise Refusal(f"{self.name} has no rows of data.")
+        parts = [assembly.completed(part, self.spool) for part in parts] if assembly.left_open else parts
+        assembly.check_bare_na()
+        labels = {self.names[place]: label for place, label in self.first.labels.items()}
+        columns = {name: reader.column(labels.get(name)) for name, reader in assembly.readers.items()}
+        files = [f"{len(self.others) + 1:,} files, in the order of their names."] if self.others else []
+        reading = Reading(self.name, sha256, (*files, *assembly.notes()), dict(assembly.skipped))
+        return Table(columns, parts, assembly.rows, reading)
+
+    def _files(self) -> Iterator[Opened]:
+        yield self.first
+        for open_file in self.others:
+            file = open_file()
+            for one, other in ((self.first, file), (file, self.first)):
+                for name in filter(None, one.names):
+                    if match_name(name, other.names) is None:
+                        raise Refusal(
+                            f"{one.name} has the column '{name}' and {other.name} does not. "
+                            "The files must have the same columns: correct one, or narrow data.path."
+                        )
+            yield file
+
+
+class _Assembly:
+    def __init__(self, readers: dict[str, ColumnReader], pool: Executor) -> None:
+        self.readers, self._pool = readers, pool
+        self.rows = 0
+        self.skipped: Counter[str] = Counter()
+        self.left_open = False
+        self._notes: dict[str, None] = {}
+        self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def batches(self, file: Opened) -> Iterator[pa.RecordBatch]:
+        places = {name: _place(name, file) for name in self.readers}
+        request = dict.fromkeys(file.captions) | {places[name]: reader.kind for name, reader in self.readers.items()}
+        for reader in self.readers.values():
+            reader.start_file(file.style)
+        for batch in Totals(file, list(self.readers)).removed(self._typed(file, places, file.chunks(request))):
+            if batch.num_rows:
+                numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))
+                self.rows += batch.num_rows
+                yield batch.append_column(ROW, numbers)
+        self.skipped += file.skipped
+        self._notes |= dict.fromkeys(file.notes)
+        for name, reader in self.readers.items():
+            for remark in reader.remarks():
+                self._remarks[remark][name] = None
+
+    def _typed(self, file: Opened, places: dict[str, int], chunks: Iterable[Chunk]) -> Iterator[Captioned]:
+        before = 0
+        for chunk in chunks:
+            captions, certain = captions_of(chunk, file.captions)
+            if certain:
+                file.skipped["totals row"] += len(set(certain))
+                chunk = _without(chunk, certain)
+                captions = captions_of(chunk, file.captions)[0]
+            if rows := len(next(iter(chunk.columns.values()))):
+                run = self._pool.map if rows > _THREADED_ROWS else map
+                convert = _Conversion(file, chunk, before).column
+                arrays = list(run(convert, places, places.values(), self.readers.values()))
+                self.left_open |= any(reader.kind is None for reader in self.readers.values())
+                before += rows
+                yield Captioned(pa.RecordBatch.from_arrays(arrays, list(places)), captions)
+
+    def completed(self, part: Part, spool: Spool) -> Part:
+        """Convert the columns that had shown no value yet when this part was read."""
+        batches = list(part.read())
+        changed = False
+        for name, reader in self.readers.items():
+            reader.kind = reader.kind or "number"
+            for at, batch in enumerate(batches):
+                if batch[name].type == pa.string():
+                    values = reader.convert(batch[name])
+                    batches[at] = batch.set_column(batch.schema.get_field_index(name), name, values)
+                    changed = True
+        if not changed:
+            return part
+        spool.release(part)
+        return spool.add(batches)
+
+    def check_bare_na(self) -> None:
+        for name, reader in self.readers.items():
+            if reader.kind == "category" and reader.bare_na and (codes := reader.levels.codes()):
+                raise Refusal(
+                    f"{reader.bare_na}: '{name}' holds NA among codes such as {listing(codes)}, so it may be a code or "
+                    "a missing value. Set data.missing to [NA] if it is missing, or to [] if it is a code."
+                )
+
+    def notes(self) -> Iterator[str]:
+        yield from self._notes
+        for remark, names in self._remarks.items():
+            yield f"Read {listing(names)} {remark}."
+
+
+@dataclass(frozen=True)
+class _Conversion:
+    file: Opened
+    chunk: Chunk
+    rows_before: int
+
+    def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array:
+        array = self.chunk.columns[place]
+        if place in self.file.style.bare and array.type == pa.string() and array.null_count and not reader.bare_na:
+            reader.bare_na = self._where(int(to_mask(array.is_null()).argmax()))
+        try:
+            return reader.convert(array)
+        except BadValue as bad:
+            raise Refusal(f"{self._where(bad.index)}: '{name}' holds {shown(array, bad.index)}, {bad}") from None
+
+    def _where(self, index: int) -> str:
+        line = "" if self.chunk.lines is None else f" ({self.file.line_word} {self.chunk.lines[index]})"
+        return f"{self.file.name}, data row {self.rows_before + index + 1}{line}"
+
+
+def _place(name: str, file: Opened) -> int:
+    found = match_name(name, file.names)
+    places = [place for place, each in enumerate(file.names) if each == found]
+    if not places:
+        raise Refusal(f"{file.name} has no column '{name}'. {suggest(name, file.names)}")
+    if len(places) > 1:
+        numbers = listing(str(place + 1) for place in places)
+        raise Refusal(f"{file.name}: columns {numbers} are each named '{name}'. Give them different names.")
+    return places[0]
+
+
+def _without(chunk: Chunk, rows: list[int]) -> Chunk:
+    kept = np.delete(np.arange(len(next(iter(chunk.columns.values())))), rows)
+    lines = None if chunk.lines is None else [chunk.lines[row] for row in kept.tolist()]
+    return Chunk({place: array.take(of_numpy(kept)) for place, array in chunk.columns.items()}, lines)

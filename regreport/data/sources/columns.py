@@ -1,0 +1,163 @@
+"""One column's values, chunk after chunk, to one kind. The first values settle it, and later ones must agree."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regreport.config.schema import DataSettings, Kind
+from regreport.data.arrays import among, matches, nulled, of_floats, of_numpy, to_floats, to_mask, to_values
+from regreport.data.sources.dates import DATE, DateParser, days
+from regreport.data.sources.levels import LevelParser, as_is, as_text
+from regreport.data.sources.numbers import INFINITE, NUMBER, NumberParser, padded_codes, trimmed
+from regreport.data.sources.raw import BadValue, Style
+from regreport.data.table import Column
+
+_SAMPLE = 2_000
+_SAY_WHICH = "Give the column 'type: category' or 'type: number' under columns."
+
+
+def is_text(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return is_text(kind.value_type)
+    return bool(kind in (pa.string(), pa.large_string(), pa.string_view()))
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return any(test(kind) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal))
+
+
+def _is_date(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_date(kind) or pa.types.is_timestamp(kind))
+
+
+class ColumnReader:
+    def __init__(self, kind: Kind | None, settings: DataSettings) -> None:
+        self.kind = kind
+        self.bare_na: str | None = None  # where the first unquoted NA stands
+        self.levels = LevelParser(settings.missing)
+        self._settings = settings
+        self._missing = settings.missing or ()
+        self._missing_numbers = list(_numbers_among(self._missing))
+        self._dates = DateParser(settings.date_order)
+        self._order: dict[str, None] = {}
+        self._may_be_codes = False
+        self._empty = True
+        self.start_file(Style())
+
+    def start_file(self, style: Style) -> None:
+        self._numbers = NumberParser(style, self._missing, self._settings.decimal)
+
+    def convert(self, array: pa.Array) -> pa.Array:
+        """While the kind is still open, the values are all blank or words for it, and stay text."""
+        array = self._unpacked(array)
+        self.kind = self.kind or self._infer(array)
+        if self.kind is None:
+            return as_is(nulled(array, np.ones(len(array), bool)) if array.type != pa.string() else array)
+        values = {"number": self._to_numbers, "date": self._to_dates, "category": self._to_levels}[self.kind](array)
+        self._empty &= values.null_count == len(values)
+        return values
+
+    def column(self, label: str | None) -> Column:
+        return Column(self.kind or "number", tuple(self._order) or None, label, self._empty)
+
+    def remarks(self) -> Iterator[str]:
+        """How values were read, each to follow "Read ..."."""
+        if self.kind == "number":
+            if self._numbers.decimal == ",":
+                yield "with a decimal comma"
+            if self._numbers.grouped:
+                yield "with thousands separators"
+            if unit := self._numbers.unit:
+                yield "as shares, so that 5% is 0.05" if unit == "%" else f"without the sign {unit}"
+        if self.kind == "date" and self._dates.order:
+            yield f"as dates with the {'day' if self._dates.order == 'dmy' else 'month'} first"
+        if self.kind == "category" and self.bare_na:
+            yield "with NA as a missing value"
+
+    def _unpacked(self, array: pa.Array) -> pa.Array:
+        try:
+            if pa.types.is_dictionary(array.type):
+                self.kind = self.kind or "category"
+                levels = self._unpacked(array.dictionary)
+                if array.type.ordered and self.kind == "category":
+                    self._order |= dict.fromkeys(self.levels.clean(as_text(levels)).drop_null().to_pylist())
+                return levels.take(array.indices)
+            if pa.types.is_float16(array.type):
+                return array.cast(pa.float32())
+            if pa.types.is_duration(array.type):
+                return days(array)
+            if _is_number(array.type) or _is_date(array.type) or pa.types.is_boolean(array.type):
+                return array
+            return as_text(array)
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            problem = f"of the type {array.type}, which is no number, date or text. Convert it, or leave the column out."
+            raise BadValue(to_mask(array.is_valid()).argmax(), problem) from None
+
+    def _infer(self, array: pa.Array) -> Kind | None:
+        if array.type == pa.string():
+            return self._infer_from_text(trimmed(array, self._missing))
+        if array.null_count == len(array):
+            return None
+        return "number" if _is_number(array.type) else "date" if _is_date(array.type) else "category"
+
+    def _infer_from_text(self, texts: pa.Array) -> Kind | None:
+        present = texts.drop_null()
+        if not len(present):
+            return None
+        sample = present.take(of_numpy(np.arange(0, len(present), -(-len(present) // _SAMPLE))))
+        if not _mostly(sample, NUMBER):
+            return "date" if _mostly(sample, DATE) else "category"
+        if matches(sample, r"\d+|.*[A-Za-z].*").all() and padded_codes(present).any():
+            return "category"
+        self._may_be_codes = bool(matches(sample, r"\d+").all())
+        if self._numbers.style.typed and self._may_be_codes and matches(present, r"\d+").all():
+            raise BadValue(to_mask(texts.is_valid()).argmax(), f"a number that is stored as text. {_SAY_WHICH}")
+        return "number"
+
+    def _to_numbers(self, array: pa.Array) -> pa.Array:
+        if array.type == pa.string():
+            if self._may_be_codes and (padded := padded_codes(array) & ~among(array, self._missing)).any():
+                raise BadValue(padded.argmax(), f"a zero-padded code below many plain numbers. {_SAY_WHICH}")
+            numbers = self._numbers.parse(array)
+        elif _is_date(array.type):
+            numbers = days(array)
+        else:  # a decimal's own cast to double is not correctly rounded
+            numbers = (as_is(array) if pa.types.is_decimal(array.type) else array).cast(pa.float64(), safe=False)
+        if not self._missing and np.isfinite(to_values(numbers, np.float64)).all():
+            return numbers
+        values = to_floats(numbers)
+        values = np.where(np.isin(values, self._missing_numbers), np.nan, values)
+        if (infinite := np.isinf(values)).any():
+            raise BadValue(infinite.argmax(), INFINITE)
+        return of_floats(values)
+
+    def _to_dates(self, array: pa.Array) -> pa.Array:
+        if _is_date(array.type) and not self._missing:
+            return days(array)
+        return self._dates.parse(trimmed(as_text(array), self._missing))
+
+    def _to_levels(self, array: pa.Array) -> pa.Array:
+        return self.levels.parse(as_text(array))
+
+
+def _mostly(texts: pa.Array, pattern: str) -> bool:
+    """By rows or by distinct values, so that one frequent word does not hide a column of numbers."""
+    return any(2 * matches(values, pattern).sum() > len(values) for values in (texts, pc.unique(texts)))
+
+
+def _numbers_among(words: tuple[str, ...]) -> Iterator[float]:
+    for word in words:
+        with contextlib.suppress(ValueError):
+            yield float(word.replace("−", "-"))
+
+
+def shown(array: pa.Array, index: int) -> str:
+    value = array[index : index + 1]
+    try:
+        text = str(value.to_pylist()[0])
+    except (ValueError, OverflowError):
+        text = "?"
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,73 @@
+"""A DataFrame in memory: pandas, or anything that offers the Arrow stream interface."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from regreport.data.sources.cells import of_cells
+from regreport.data.sources.columns import is_text
+from regreport.data.sources.digest import RowDigest
+from regreport.data.sources.raw import Chunk, Opened, Request, Style, chunk_rows
+from regreport.data.table import clean_name
+from regreport.errors import Refusal
+
+NAME = "DataFrame"
+
+
+def text_columns(schema: pa.Schema) -> list[int]:
+    """The first few, in which a totals row would have its caption."""
+    return [place for place, field in enumerate(schema) if is_text(field.type)][:3]
+
+
+def open_frame(frame: object) -> tuple[Opened, RowDigest]:
+    table = _to_arrow(frame)
+    names = [clean_name(name) for name in table.column_names]
+    digest = RowDigest(*names)
+
+    def chunks(request: Request) -> Iterator[Chunk]:
+        step = chunk_rows(len(request))
+        for start in range(0, table.num_rows, step):
+            pieces = table.slice(start, step).columns
+            columns = [piece.chunk(0) if piece.num_chunks == 1 else piece.combine_chunks() for piece in pieces]
+            digest.add(columns)
+            yield Chunk({place: columns[place] for place in request})
+
+    return Opened(NAME, names, chunks, text_columns(table.schema), Style(typed=True)), digest
+
+
+def _to_arrow(frame: Any) -> pa.Table:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(frame, pandas.DataFrame):
+        return _from_pandas(frame)
+    if not hasattr(frame, "__arrow_c_stream__"):
+        lazy = " Call its collect() first." if hasattr(frame, "collect") else ""
+        raise Refusal(f"data must be a pandas, Polars or Arrow table, not a {type(frame).__name__}.{lazy}")
+    try:
+        return pa.RecordBatchReader.from_stream(frame).read_all()
+    except pa.ArrowException as error:
+        raise Refusal(f"data must be a table of columns, and this {type(frame).__name__} is not: {error}") from None
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    """Column by column, since Arrow refuses a whole frame for a repeated name or one column of mixed values."""
+    index = [(name, at) for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+    columns = [*((name, frame.index.get_level_values(at)) for name, at in index), *frame.items()]
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in columns]
+    return pa.Table.from_arrays([_from_series(values) for _, values in columns], names)
+
+
+def _from_series(values: Any) -> pa.Array:
+    try:
+        array = pa.array(values, from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        pass
+    cells = of_cells([None if absent else cell for cell, absent in zip(values.tolist(), values.isna(), strict=True)])
+    if values.dtype != "category":
+        return cells
+    levels = of_cells(values.array.categories.tolist())
+    codes = pa.array(values.array.codes, mask=values.array.codes < 0)
+    return pa.DictionaryArray.from_arrays(codes, levels, ordered=values.array.ordered)

@@ -1,0 +1,68 @@
+"""What each format's reader hands over: columns as the source stores them, not yet typed."""
+
+import importlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from regreport.config.schema import Kind
+from regreport.errors import Refusal
+
+Request = Mapping[int, Kind | None]  # by the column's place
+
+CHUNK_ROWS = 65_536
+CHUNK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    columns: Mapping[int, pa.Array]
+    lines: Sequence[int] | None = None  # where each row stands in the file
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a source writes values as text."""
+
+    # The decimal mark that is implied by values like 1,234 and like 1.234, when nothing else shows it.
+    if_comma: str | None = None
+    if_point: str | None = "."
+    typed: bool = False  # it has number columns, so digits stored as text may be meant as codes
+    bare: frozenset[int] = frozenset()  # the columns of unquoted text, in which a null stands for the word NA
+
+
+@dataclass(frozen=True)
+class Opened:
+    """One file, frame or query. `notes` and `skipped` grow as `chunks` reads."""
+
+    name: str
+    names: Sequence[str]
+    chunks: Callable[[Request], Iterator[Chunk]]
+    captions: Sequence[int]  # the columns in which the word "Total" may stand
+    style: Style = Style()  # noqa: RUF009
+    notes: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    labels: Mapping[int, str] = field(default_factory=dict)
+    line_word: str = "line"
+
+
+class BadValue(Exception):
+    """The value at `index` of a column cannot be used. The message continues "... holds 'value', "."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        super().__init__(problem)
+        self.index = int(index)
+
+
+def chunk_rows(width: int) -> int:
+    return max(1000, min(CHUNK_ROWS, CHUNK_CELLS // max(width, 1)))
+
+
+def optional_library(module: str, extra: str, what: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise Refusal(f"Reading {what} needs a library. Install regreport with its extra: regreport[{extra}]") from None

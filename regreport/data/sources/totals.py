@@ -1,0 +1,162 @@
+"""Finds the rows that sum up other rows, which must never be fitted as data."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from regreport.data.arrays import matches, of_numpy, to_floats
+from regreport.data.sources.columns import is_text
+from regreport.data.sources.raw import Chunk, Opened
+from regreport.errors import Refusal
+from regreport.stats.arrays import Floats
+
+_TOTAL = r"(grand |sub[- ]?)?total(s|e|es|t)?|totaal|totaux|(gesamt|zwischen)?summe|(ins)?gesamt|sum|summa|somme|合計|合计|итого"
+_STATISTIC = r"average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|mittelwert|moyenne|overall|all"
+# "Total" and "Average", and also "North total" and "Total (35 races)".
+CAPTION = rf"(?i:\W*({_TOTAL}|{_STATISTIC})\W*|.* (sub)?total\W*|\W*(grand |sub)?totals?\W.*)"
+_TAIL_ROWS = 8
+_TRIES = 200  # a caption that is so often not a total is a level
+
+
+@dataclass(frozen=True)
+class Captioned:
+    batch: pa.RecordBatch
+    captions: dict[int, str]  # by the row's place in the batch
+
+
+def captions_of(chunk: Chunk, places: Sequence[int]) -> tuple[dict[int, str], list[int]]:
+    """The rows with a caption such as "Total", and those of them where it stands among numbers or dates."""
+    found: dict[int, str] = {}
+    certain: list[int] = []
+    for array in (chunk.columns[place] for place in places):
+        if not is_text(array.type):
+            continue
+        texts = array.cast(pa.string())
+        rows = np.flatnonzero(matches(texts, CAPTION))
+        if len(rows):
+            found |= zip(rows.tolist(), texts.take(of_numpy(rows)).to_pylist(), strict=True)
+            if matches(texts, r"[-+\d\s.,/:T]*").sum() == len(texts) - len(rows) > 2 * len(rows):
+                exact = matches(texts, rf"(?i:\W*({_TOTAL})\W*)") | (np.arange(len(texts)) >= len(texts) - _TAIL_ROWS)
+                certain += rows[exact[rows]].tolist()
+    return found, certain
+
+
+class Totals:
+    """For the typed batches of one file."""
+
+    def __init__(self, opened: Opened, names: Sequence[str]) -> None:
+        self._opened, self._names = opened, names
+        self._rows = 0
+        self._sums = np.zeros(len(names))
+        self._sums_at_subtotal = self._sums
+        self._rows_at_subtotal = 0
+        self._levels: set[str] = set()
+        self._tries = _TRIES
+        self._top: tuple[str, Floats] | None = None
+
+    def removed(self, batches: Iterable[Captioned]) -> Iterator[pa.RecordBatch]:
+        held = None
+        for batch in batches:
+            if held:
+                yield self._without_subtotals(held)
+            held = batch
+        if held:
+            yield self._without_subtotals(self._without_tail(held))
+        if self._top and _is_sum(self._top[1], self._sums - np.nan_to_num(self._top[1])) and self._rows > 3:
+            raise Refusal(
+                f"{self._opened.name}: the first row, {self._top[0]!r}, is the total of the others, not data. "
+                "Remove it, or move it to the end."
+            )
+
+    def _numbers(self, batch: pa.RecordBatch) -> list[Floats]:
+        blank = np.full(batch.num_rows, np.nan)
+        return [to_floats(batch[name]) if batch[name].type == pa.float64() else blank for name in self._names]
+
+    def _without_subtotals(self, captioned: Captioned) -> pa.RecordBatch:
+        batch, columns = captioned.batch, self._numbers(captioned.batch)
+        keep, start = np.ones(batch.num_rows, bool), 0
+        for row, caption in sorted(captioned.captions.items()):
+            if not self._tries:
+                break
+            self._add(columns, start, row)
+            values, start = _row(columns, row), row
+            if self._rows == 0:
+                self._top = (caption, values)
+            since = self._sums - self._sums_at_subtotal
+            alone = self._rows - self._rows_at_subtotal < 2 and not re.search("(?i)total", caption)
+            if (_is_sum(values, since) and not alone) or (self._rows > 1 and _is_sum(values, self._sums)):
+                keep[row], start = False, row + 1
+                self._sums_at_subtotal, self._rows_at_subtotal = self._sums, self._rows
+                self._opened.skipped["totals row"] += 1
+            else:
+                self._tries -= 1
+        self._add(columns, start, batch.num_rows)
+        self._levels.update(caption for row, caption in captioned.captions.items() if keep[row])
+        return batch if keep.all() else batch.filter(of_numpy(keep))
+
+    def _add(self, columns: list[Floats], start: int, end: int) -> None:
+        self._sums = self._sums + _sums(columns, start, end)
+        self._rows += end - start
+
+    def _without_tail(self, captioned: Captioned) -> Captioned:
+        batch, captions = captioned.batch, dict(captioned.captions)
+        columns, end = self._numbers(batch), batch.num_rows
+        start = end
+        while start - 1 in captions and end - start < _TAIL_ROWS:
+            start -= 1
+        levels = self._levels | {caption for row, caption in captions.items() if row < start}
+        if start < end and self._rows + start > 2 and not levels & {captions[row] for row in range(start, end)}:
+            end = start if self._are_summaries(columns, start, captions) else end
+        if end > 0 and end - 1 not in captions and self._is_bare_total(columns, end - 1):
+            end -= 1
+        self._opened.skipped["totals row"] += batch.num_rows - end
+        return Captioned(batch.slice(0, end), {row: text for row, text in captions.items() if row < end})
+
+    def _are_summaries(self, columns: list[Floats], start: int, captions: dict[int, str]) -> bool:
+        """A last row called Total, Max or Total Energies may also be just one more row."""
+        sums, count = self._sums + _sums(columns, 0, start), self._rows + start
+        highest = np.array([np.fmax.reduce(column[:start], initial=-np.inf) for column in columns])
+        rows = [(captions[row], _row(columns, row)) for row in range(start, len(columns[0]) if columns else start)]
+        for caption, values in rows:
+            plain = re.fullmatch(rf"(?i)\W*({_TOTAL})\W*", caption)
+            if _is_sum(values, sums) or _agree(values, sums / count, 0.01).sum() > np.isfinite(values).sum() / 2:
+                return True
+            if np.isnan(values).all() or (plain and (values > np.maximum(highest, sums / 2)).any()):
+                return True
+        for caption, _ in rows:
+            if re.fullmatch(rf"(?i)\W*({_TOTAL}|average|avg|mean|median|overall|m(in|ax)imum)\W*", caption):
+                raise Refusal(
+                    f"{self._opened.name}: the row {caption!r} at the end may sum up the others, but its numbers are "
+                    "not their sums or means. Remove the row if it is not data, or else give it another name."
+                )
+        return not rows
+
+    def _is_bare_total(self, columns: list[Floats], row: int) -> bool:
+        """With no caption to go by, the numbers must leave no doubt."""
+        values, sums = _row(columns, row), self._sums + _sums(columns, 0, row)
+        largest = np.array([np.fmax.reduce(np.abs(column[:row]), initial=0) for column in columns])
+        exact, close = (_agree(values, sums, share) & (np.abs(values) > 1.5 * largest) for share in (1e-9, 1e-3))
+        return self._rows + row >= 5 and bool(close.sum() >= 2 or (exact & (np.abs(values) > 4 * largest)).any())
+
+
+def _row(columns: list[Floats], row: int) -> Floats:
+    return np.array([column[row] for column in columns])
+
+
+def _sums(columns: list[Floats], start: int, end: int) -> Floats:
+    with np.errstate(all="ignore"):
+        sums = [column[start:end].sum() for column in columns]
+        return np.array([np.nansum(columns[at][start:end]) if np.isnan(s) else s for at, s in enumerate(sums)])
+
+
+def _agree(values: Floats, targets: Floats, share: float) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return np.asarray((np.abs(values - targets) <= share * np.abs(targets)) & (values != 0))
+
+
+def _is_sum(values: Floats, sums: Floats) -> bool:
+    """Totals are rounded, and some of a row's cells may be rates, so half of them will do."""
+    return bool(_agree(values, sums, 1e-3).sum() >= max(1, np.count_nonzero(np.nan_to_num(values)) / 2))
