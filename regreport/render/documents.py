@@ -81,11 +81,28 @@ def _collector_paused() -> Iterator[None]:
 def _can_print() -> bool:
     try:
         # Without Pango, WeasyPrint prints a banner before it fails.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), _no_library_search():
             import weasyprint  # noqa: F401
     except OSError:
         return False
     return True
+
+
+@contextlib.contextmanager
+def _no_library_search() -> Iterator[None]:
+    """WeasyPrint tries each library's Windows names first, and on Linux the search for each runs gcc and ld.
+
+    That is a third of its import, and needless: the Linux names follow, and load with no search.
+    """
+    import ctypes.util
+
+    search = ctypes.util.find_library
+    if platform.system() == "Linux":
+        ctypes.util.find_library = lambda name: None
+    try:
+        yield
+    finally:
+        ctypes.util.find_library = search
 
 
 def _missing_pango() -> str:
