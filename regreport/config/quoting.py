@@ -3,6 +3,8 @@
 import json
 import re
 
+import yaml
+
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
 _LINE = re.compile(rf"(\s*(?:- +)*(?:(?:{_QUOTED}|[^\s\[{{`'\"][^:]*+): +)?)(.*?)(\s+#.*)?")
 _PAIR = re.compile(rf"({_QUOTED}|[^:]+): +(.*)")
@@ -12,6 +14,13 @@ _UNSAFE = re.compile(r"""^[`'"!&*%@|>#?]|^- |[\[\]{},?]|: |:$""")
 
 def quote(text: str) -> str:
     return f"'{text}'" if "'" not in text and ('"' in text or "\\" in text) else json.dumps(text, ensure_ascii=False)
+
+
+def scalar(text: str) -> str:
+    """As a key or a value on one line, in quotes unless every YAML reader would take it for this text."""
+    if re.fullmatch(r"[^\W\d][\w./ -]*(?<! )", text) and yaml.safe_load(text) == text:
+        return text
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=2**30).strip()
 
 
 def requote(line: str) -> str:

@@ -4,6 +4,7 @@ import itertools
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -49,11 +50,13 @@ class Spool:
         self._room = -1 if on_disk else budget
         self._folder: Path | None = None
         self._numbers = itertools.count()
+        self.closing = ExitStack()  # for what a source holds open until it is read
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.closing.close()
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 

@@ -21,7 +21,7 @@ def open_source(settings: DataSettings, folder: Path, spool: Spool, frame: objec
     if settings.sql is not None:
         from regreport.data.sources.sql import open_query
 
-        opened, digest = open_query(settings, folder)
+        opened, digest = open_query(settings, folder, spool.closing)
         return RawSource(opened.name, opened, digest.watch, settings, spool)
     if not settings.path:
         raise Refusal("The config names no data. Add a line such as 'data: sales.csv', or give --data or a DataFrame.")

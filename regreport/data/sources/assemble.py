@@ -13,7 +13,7 @@ from regreport.config.schema import DataSettings, Kind
 from regreport.data.arrays import of_numpy, to_mask
 from regreport.data.engine import cores
 from regreport.data.sources.columns import ColumnReader, shown
-from regreport.data.sources.raw import BadValue, Chunk, Opened
+from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened
 from regreport.data.sources.totals import Captioned, Totals, captions_of
 from regreport.data.spool import Spool
 from regreport.data.table import ROW, Part, Reading, Table, match_name
@@ -127,10 +127,10 @@ class _Assembly:
     def check_bare_na(self) -> None:
         for name, reader in self.readers.items():
             if reader.kind == "category" and reader.bare_na and (codes := reader.levels.codes()):
-                raise Refusal(
+                raise ColumnRefusal(
                     f"{reader.bare_na}: '{name}' holds NA among codes such as {listing(codes)}, so it may be a code or "
                     "a missing value. Set data.missing to [NA] if it is missing, or to [] if it is a code."
-                )
+                ).of(name)
 
     def notes(self) -> Iterator[str]:
         yield from self._notes
@@ -151,7 +151,8 @@ class _Conversion:
         try:
             return reader.convert(array)
         except BadValue as bad:
-            raise Refusal(f"{self._where(bad.index)}: '{name}' holds {shown(array, bad.index)}, {bad}") from None
+            message = f"{self._where(bad.index)}: '{name}' holds {shown(array, bad.index)}, {bad}"
+            raise ColumnRefusal(message).of(name) from None
 
     def _where(self, index: int) -> str:
         line = "" if self.chunk.lines is None else f" ({self.file.line_word} {self.chunk.lines[index]})"

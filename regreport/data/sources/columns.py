@@ -93,7 +93,9 @@ class ColumnReader:
                 return array
             return as_text(array)
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-            problem = f"of the type {array.type}, which is no number, date or text. Convert it, or leave the column out."
+            problem = (
+                f"of the type {array.type}, which is no number, date or text. Convert it, or leave the column out."
+            )
             raise BadValue(to_mask(array.is_valid()).argmax(), problem) from None
 
     def _infer(self, array: pa.Array) -> Kind | None:

@@ -57,6 +57,16 @@ class BadValue(Exception):
         self.index = int(index)
 
 
+class ColumnRefusal(Refusal):
+    """The other columns may still be readable."""
+
+    column = ""
+
+    def of(self, column: str) -> "ColumnRefusal":
+        self.column = column
+        return self
+
+
 def chunk_rows(width: int) -> int:
     return max(1000, min(CHUNK_ROWS, CHUNK_CELLS // max(width, 1)))
 

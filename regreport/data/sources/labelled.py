@@ -1,0 +1,60 @@
+"""Stata, SPSS and SAS files, with their variable and value labels."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regreport.config.schema import DataSettings, Kind
+from regreport.data.arrays import of_texts
+from regreport.data.sources.cells import cell_text, of_cells
+from regreport.data.sources.levels import as_text
+from regreport.data.sources.raw import Chunk, Opened, Request, Style, optional_library
+from regreport.data.table import clean_name
+from regreport.errors import Refusal
+
+_READERS = {".dta": "dta", ".sav": "sav", ".zsav": "sav", ".por": "por", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
+
+
+def open_labelled(path: Path, name: str, settings: DataSettings) -> Opened:
+    pyreadstat = optional_library("pyreadstat", "stats", "a Stata, SPSS or SAS file")
+    kind = _READERS[path.suffix.lower()]
+    encoding = {"encoding": settings.encoding} if settings.encoding and kind != "por" else {}
+
+    def read(**options: Any) -> Any:
+        try:
+            return getattr(pyreadstat, f"read_{kind}")(str(path), output_format="dict", **encoding, **options)
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+            raise Refusal(f"Cannot read {name}: {error}. Save it again, or set data.encoding.") from None
+
+    about = read(metadataonly=True)[1]
+    names = about.column_names
+
+    def chunks(request: Request) -> Iterator[Chunk]:
+        # Whether a column is fully labelled shows only in all of its values, so it is read whole.
+        values, details = read(usecols=[names[place] for place in request])
+        labels = details.variable_value_labels
+        yield Chunk({at: _column(values.pop(names[at]), labels.get(names[at], {}), request[at]) for at in request})
+
+    described = {place: label for place, label in enumerate(about.column_labels) if label}
+    return Opened(name, [clean_name(each) for each in names], chunks, [], Style(typed=True), labels=described)
+
+
+def _column(cells: list[Any], labels: Mapping[Any, str], kind: Kind | None) -> pa.Array:
+    values = of_cells(cells)
+    if not labels or kind in ("number", "date"):
+        return values
+    codes = set(cells) - {None, ""}
+    if kind is None and not codes <= set(labels):
+        return values
+    ordered = sorted(codes)
+    texts = [clean_name(labels.get(code, "")) or cell_text(code) for code in ordered]
+    # Two codes with one label are still two levels.
+    repeated = {text for text in texts if texts.count(text) > 1} if len(set(texts)) < len(texts) else set()
+    levels = [
+        f"{text} ({cell_text(code)})" if text in repeated else text for code, text in zip(ordered, texts, strict=True)
+    ]
+    places = pc.index_in(as_text(values), value_set=as_text(of_cells(ordered)))
+    return pa.DictionaryArray.from_arrays(places, of_texts(levels), ordered=True)

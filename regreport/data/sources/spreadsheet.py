@@ -1,0 +1,93 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from regreport.config.schema import DataSettings
+from regreport.data.sources.cells import cell_text, of_cells
+from regreport.data.sources.layout import HEAD_ROWS, find_layout, is_note
+from regreport.data.sources.raw import Chunk, Opened, Request, Style, optional_library
+from regreport.data.table import SPACE, match_name
+from regreport.errors import Refusal, suggest
+from regreport.wording import listing
+
+Row = Sequence[Any]
+
+
+def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
+    calamine = optional_library("python_calamine", "excel", "a workbook")
+    try:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            visible = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
+            choices = visible if settings.sheet is None else [_named_sheet(settings.sheet, book.sheet_names, name)]
+            sheet, rows = _first_table(book, choices)
+    except (calamine.CalamineError, OSError) as error:
+        raise Refusal(f"Cannot read {name}: {error}. Save it again as .xlsx, with no password.") from None
+    place = f"{name}, sheet '{sheet}'"
+    head = [_texts(row) for row in rows[: HEAD_ROWS + (settings.header_row or 0)]]
+    layout = find_layout(head, settings.header_row and settings.header_row - 1, place)
+    notes = [f"Sheet '{sheet}', with the header in row {layout.header + 1}."]
+    if len(choices) > 1:
+        notes.append(f"The workbook also has {listing(repr(each) for each in choices if each != sheet)}, not read.")
+
+    def chunks(request: Request) -> Iterator[Chunk]:
+        kept = _data_rows(rows, layout.first_row, head[layout.header], layout.skipped)
+        body = [rows[at] for at in kept]
+        columns = {at: _column([row[at] for row in body], settings.missing is None) for at in request}
+        yield Chunk(columns, [at + 1 for at in kept])
+
+    style = Style(bare=frozenset(range(len(layout.names)) if settings.missing is None else ()))
+    return Opened(place, layout.names, chunks, layout.captions, style, notes, layout.skipped, line_word="sheet row")
+
+
+def _named_sheet(sheet: str, sheets: list[str], name: str) -> str:
+    if found := match_name(sheet, sheets):
+        return found
+    if sheet in map(str, range(1, len(sheets) + 1)):
+        return sheets[int(sheet) - 1]
+    raise Refusal(f"{name} has no sheet '{sheet}'. {suggest(sheet, sheets)}")
+
+
+def _first_table(book: Any, sheets: list[str]) -> tuple[str, list[Row]]:
+    """Passes over a cover sheet."""
+    first: tuple[str, list[Row]] | None = None
+    for sheet in sheets:
+        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        first = first or (sheet, rows)
+        if sum(any(type(cell) in (float, int) for cell in row) for row in rows[:HEAD_ROWS]) >= 3:
+            return sheet, rows
+    return first or ("", [])
+
+
+def _texts(row: Row) -> list[str]:
+    return [cell_text(cell).strip(SPACE) for cell in row]
+
+
+def _data_rows(rows: list[Row], start: int, header: list[str], skipped: Counter[str]) -> list[int]:
+    kept = []
+    for at, row in enumerate(rows[start:], start):
+        first = row[0].strip(SPACE) if isinstance(row[0], str) else None
+        if first == "" and not any(not isinstance(cell, str) or cell.strip(SPACE) for cell in row):
+            skipped["empty row"] += 1
+        elif first == header[0] and _texts(row) == header:
+            skipped["repeated header"] += 1
+        else:
+            kept.append(at)
+    while kept and len(header) > 1 and is_note(_texts(rows[kept[-1]])):
+        skipped["note"] += 1
+        kept.pop()
+    return kept
+
+
+def _column(cells: list[Any], na_is_null: bool) -> pa.Array:
+    if str not in set(map(type, cells)):
+        return of_cells(cells)
+    if all(cell == "" for cell in cells if isinstance(cell, str)):
+        numbers = of_cells([None if cell == "" else cell for cell in cells])
+        if numbers.type != pa.string():
+            return numbers
+    return of_cells([None if na_is_null and text.strip() == "NA" else text for text in map(cell_text, cells)])

@@ -1,0 +1,150 @@
+"""The commented config that `regreport init` writes for a data file."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regreport.config.quoting import scalar
+from regreport.config.schema import DataSettings, Kind
+from regreport.data.sources import open_source
+from regreport.data.sources.raw import ColumnRefusal
+from regreport.data.spool import Spool
+from regreport.data.table import Table, match_name
+from regreport.errors import Refusal, suggest
+
+_SAMPLE_ROWS = 5_000
+_MOST_LEVELS = 50
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|key|no|nr|number|code|index|row|obs|case|rownames|unnamed: 0)\.?)|.*[a-z]I[Dd]"
+)
+_RESPONSE_NAME = re.compile(r"(?i)y|response|outcome|target")
+_MORE = """
+# More that you can add:
+# columns:
+#   {response}: {{label: A name for readers, unit: kg}}
+# errors: hc3                  # robust standard errors
+# gates: {{max_vif: 10}}         # exit with code 3 when a limit is broken
+"""
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """A column, as a sample of its rows shows it."""
+
+    kind: Kind
+    rows: int
+    present: int
+    distinct: int
+    whole: bool
+    counts_up: bool
+
+    @property
+    def unique(self) -> bool:
+        return self.distinct == self.rows
+
+    def describe(self) -> str:
+        levels = f", {self.distinct} levels" if self.kind == "category" and self.distinct <= _MOST_LEVELS else ""
+        return self.kind + levels
+
+    def unfit(self) -> str | None:
+        if self.distinct < 2:
+            return "constant" if self.present else "empty"
+        if 2 * self.present < self.rows:
+            return "mostly missing"
+        if self.kind == "category" and self.distinct > min(_MOST_LEVELS, max(2, self.present / 2)):
+            return "too many levels"
+        return "see the key 'time'" if self.kind == "date" else None
+
+
+def starter_config(data: Path, response: str | None, folder: Path) -> str:
+    """`folder` is where the config will be saved. Columns that cannot serve are listed, commented out."""
+    with Spool() as spool:
+        source = open_source(DataSettings(path=str(data)), Path.cwd(), spool)
+        counts = Counter(filter(None, source.names))
+        unread = {name: "several columns have this name" for name, count in counts.items() if count > 1}
+        chosen = response and match_name(response, counts)
+        if response and not chosen:
+            raise Refusal(f"--response: {data.name} has no column '{response}'. {suggest(response, counts)}")
+        while True:
+            wanted = dict.fromkeys(name for name in counts if name not in unread or name == chosen)
+            if len(wanted) < 2:
+                raise Refusal("\n".join([f"{data.name} needs at least two usable columns.", *unread.values()]))
+            try:
+                profiles = _profiles(source.read(wanted))
+                break
+            except ColumnRefusal as refusal:
+                if refusal.column == chosen or (not chosen and refusal.column == list(counts)[-1]):
+                    raise
+                unread[refusal.column] = str(refusal)
+    path = Path(os.path.relpath(data.absolute(), folder.absolute())).as_posix()
+    return _write(path, profiles, chosen or None, unread)
+
+
+def _profiles(table: Table) -> dict[str, _Profile]:
+    """From rows spread over the whole table, since a sorted column may be constant at its head."""
+    step = -(-table.rows // _SAMPLE_ROWS)
+    sample = pa.Table.from_batches(
+        batch[::step] if step > 1 else batch for part in table.parts for batch in part.read()
+    )
+    profiles = {}
+    for name, column in table.columns.items():
+        values = sample[name].cast(pa.string() if column.kind == "category" else pa.float64()).drop_null()
+        distinct = len(pc.unique(values))
+        numbers = values.to_pylist() if column.kind == "number" else []
+        whole = bool(numbers) and all(number.is_integer() for number in numbers)
+        counts_up = whole and numbers[0] <= 1 and numbers == sorted(numbers) and 0 <= table.rows - numbers[-1] <= step
+        profiles[name] = _Profile(column.kind, len(sample), len(values), distinct, whole, counts_up)
+    return profiles
+
+
+def _likely_id(profiles: Mapping[str, _Profile], response: str | None) -> str | None:
+    unique = {name: each for name, each in profiles.items() if each.unique and name != response}
+    named = (
+        name for name, each in unique.items() if _ID_NAME.fullmatch(name) and (each.whole or each.kind != "number")
+    )
+    texts = (name for name, each in unique.items() if each.kind == "category")
+    counters = (name for name in list(profiles)[:1] if name in unique and unique[name].counts_up and len(profiles) > 2)
+    return next(iter([*named, *texts, *counters]), None)
+
+
+def _likely_response(profiles: Mapping[str, _Profile], row_id: str | None, path: str) -> str:
+    numbers = [name for name, each in profiles.items() if each.kind == "number" and not each.unfit() and name != row_id]
+    if not numbers:
+        raise Refusal(f"{Path(path).name} has no column of numbers that could be the response.")
+    varied = [name for name in numbers if profiles[name].distinct >= min(10, profiles[name].rows / 2)]
+    return next(filter(_RESPONSE_NAME.fullmatch, numbers), (varied or numbers)[-1])
+
+
+def _write(path: str, profiles: Mapping[str, _Profile], response: str | None, unread: Mapping[str, str]) -> str:
+    row_id = _likely_id(profiles, response)
+    guess = "" if response else "a guess: the number to explain"
+    response = response or _likely_response(profiles, row_id, path)
+    if profiles[response].kind != "number" or profiles[response].distinct < 2:
+        raise Refusal(f"--response: '{response}' must hold numbers that vary. Choose another column.")
+    lines = ["# Run this with: regreport run THIS_FILE", f"title: {scalar(f'A model of {response}')}"]
+    lines.append(_line(f"data: {scalar(path)}", "relative to this file"))
+    lines += [_line(f"id: {scalar(row_id)}", "names the rows in tables and plots")] if row_id else []
+    lines += [_line(f"response: {scalar(response)}", guess), _line("predictors:", "columns, or terms such as log(x)")]
+    room = total = profiles[response].present - 3  # leaves the intercept and two degrees of freedom
+    for name, profile in profiles.items():
+        if name in (row_id, response):
+            continue
+        width = profile.distinct - 1 if profile.kind == "category" else 1
+        reason = profile.unfit() or ("too few rows for more predictors" if width > room else None)
+        room -= 0 if reason else width
+        note = "; ".join(filter(None, [profile.describe(), reason]))
+        lines.append(_line(f"  {'# ' if reason else ''}- {scalar(name)}", note))
+    if room == total:
+        raise Refusal(f"{Path(path).name} has too few rows, or no column that could predict '{response}'.")
+    lines += [_line(f"  # - {scalar(name)}", f"cannot be read: {why}") for name, why in unread.items()]
+    return "\n".join(lines) + "\n" + _MORE.format(response=scalar(response))
+
+
+def _line(text: str, comment: str) -> str:
+    return f"{text:<29}  # {''.join(each if each.isprintable() else ' ' for each in comment)}" if comment else text
