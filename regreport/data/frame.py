@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 
 from regreport.data.table import ROW
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
+from regreport.stats.hashing import text_keys
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Labels:
 
     def __getitem__(self, rows: Ints | Mask) -> Labels:
         codes = self.codes[rows]
-        if len(self.levels) <= len(codes):
+        if len(self.levels) <= 8 * len(codes):
             return Labels(codes, self.levels)
         return Labels.of([self.levels[code] if code >= 0 else None for code in codes.tolist()])
 
@@ -63,8 +63,7 @@ def keys_of(values: Values) -> Hashes:
     """Equal values get equal keys, in any batch and any process."""
     if not isinstance(values, Labels):
         return (values + 0.0).view(np.uint64)  # adding zero turns −0 into 0
-    digests = b"".join(hashlib.blake2b(level.encode(), digest_size=8).digest() for level in values.levels)
-    return np.frombuffer(digests + bytes(8), np.uint64)[values.codes]
+    return text_keys([*values.levels, ""])[values.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,13 @@ class Frame:
 
     def forget(self) -> None:
         """Remembered results refer back to the frame, which would keep it alive until the next collection."""
+        for result in self._memo.values():
+            if isinstance(result, Frame):
+                result.forget()
         self._memo.clear()
+
+    def subset(self, keep: Callable[[Frame], Mask]) -> Frame:
+        return self.once(keep, lambda: self.take(keep(self)))
 
     def take(self, rows: Ints | Mask) -> Frame:
         return Frame(self.row[rows], {name: values[rows] for name, values in self.columns.items()})
@@ -113,11 +118,27 @@ def from_arrow(batch: pa.RecordBatch) -> Frame:
     return Frame(np.asarray(columns.pop(ROW)), columns)
 
 
+class _Texts(Sequence[str]):
+    """Stays in Arrow until it is read: most passes look at only a few of a million ids."""
+
+    def __init__(self, array: pa.Array) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._array[place].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._array.to_pylist())
+
+
 def _values(array: pa.Array) -> Values:
     if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
         return _numbers(array, np.nan)
     encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
-    return Labels(_numbers(encoded.indices, -1).astype(np.int64), encoded.dictionary.to_pylist())
+    return Labels(_numbers(encoded.indices, -1).astype(np.int64), _Texts(encoded.dictionary))
 
 
 def _numbers(array: pa.Array, missing: float) -> Any:

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from regreport.data.engine import Engine
-from regreport.data.frame import Frame, from_arrow
+from regreport.data.frame import Frame, from_arrow, joined
 from regreport.data.scan import Reducer
 from regreport.data.table import Part, Table
+from regreport.errors import Refusal
 
 T = TypeVar("T")
 # QR is fastest on blocks that stay in the processor's cache.
@@ -41,6 +42,17 @@ class Batches:
                     yield frame
                 frame.forget()
                 whole.forget()
+
+
+def first_rows(table: Table, count: int) -> Frame:
+    head = None
+    for frame in (frame for part in table.parts for frame in Batches(size=count).of(part)):
+        head = frame if head is None else joined(head, frame)
+        if len(head) >= count:
+            break
+    if head is None:
+        raise Refusal(f"{table.reading.name} has no rows of data.")
+    return head.where(np.arange(len(head)) < count)
 
 
 @dataclass(frozen=True)

@@ -64,13 +64,12 @@ async def each(jobs: Iterable[Awaitable[T]]) -> list[T]:
     return await _InStep(tuple(jobs))
 
 
-async def without_rows(rows: Ints, job: Awaitable[T]) -> T:
-    """Run a job as though these data rows were not there."""
-    key = ("without", *rows.tolist())
+async def among(keep: Callable[[Frame], Mask], job: Awaitable[T]) -> T:
+    """Run a job as though only these rows were there."""
 
     def adapt(reducer: Reducer[Any]) -> Reducer[Any]:
         def of_batch(frame: Frame) -> Any:
-            rest = frame.once(key, lambda: frame.where(~np.isin(frame.row, rows)))
+            rest = frame.subset(keep)
             return reducer.of_batch(rest) if len(rest) else None
 
         return replace(reducer, of_batch=of_batch)
@@ -118,7 +117,7 @@ def by_key(of_batch: Callable[[Frame], tuple[Hashes, Floats]]) -> Reducer[tuple[
     def grouped(keys: Hashes, rows: Floats) -> tuple[Hashes, Floats]:
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
-        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
         return keys[starts], np.add.reduceat(rows[order], starts)
 
     return Reducer(

@@ -33,6 +33,12 @@ class Scale:
                 values = _undone(values, *step)
         return np.where(np.isfinite(values), values, np.nan)
 
+    def band(self, centre: Floats, reach: Floats) -> tuple[Floats, Floats]:
+        """The ends of centre ± reach, lower first: a reciprocal turns them round."""
+        first, middle, second = self.back(centre - reach), self.back(centre), self.back(centre + reach)
+        falls = (first > middle) | (second < middle)
+        return np.where(falls, second, first), np.where(falls, first, second)
+
 
 def scale_of(response: Node, positive: frozenset[Node]) -> Scale:
     """A response that cannot be undone, such as a ratio of two columns, is in its own units already."""

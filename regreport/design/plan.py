@@ -1,12 +1,13 @@
 """The config, resolved against the data's columns: which terms, which roles, and what to read."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind
-from regreport.data.frame import Frame, Labels, joined
-from regreport.data.rows import Batches
+from regreport.data.frame import Frame, Labels
+from regreport.data.rows import first_rows
 from regreport.data.table import Column, Table
 from regreport.design.names import Names
 from regreport.design.syntax import Node, Term
@@ -22,9 +23,24 @@ class Formula:
     response: Term
     predictors: tuple[Term, ...]
 
+    @property
+    def texts(self) -> list[str]:
+        return [term.text for term in self.predictors]
+
     def variables(self) -> tuple[Node, ...]:
-        """Of the predictors."""
+        """Of the predictors, as they are written."""
         return tuple(dict.fromkeys(variable for term in self.predictors for variable in term.node.variables()))
+
+    def inputs(self) -> tuple[Node, ...]:
+        """The variables that can change one at a time: a derived one gives way to its columns if they are shared."""
+        written = self.variables()
+        uses = Counter(name for variable in written for name in variable.columns())
+        parts = (
+            [variable] if all(uses[name] == 1 for name in names) else [Node("column", value=name) for name in names]
+            for variable in written
+            for names in [variable.columns()]
+        )
+        return tuple(dict.fromkeys(node for nodes in parts for node in nodes))
 
 
 @dataclass(frozen=True)
@@ -71,11 +87,22 @@ class Plan:
                 kinds[name] = setting.type or "category"
         return kinds
 
+    def keeps(self, term: Term) -> bool:
+        return any(_covers(kept, term) for kept in self.keep)
+
+    def formula(self, response: str, predictors: Sequence[str]) -> Formula:
+        return Formula(self.names.term(response), tuple(map(self.names.term, predictors)))
+
     def kind(self, node: Node) -> Kind:
         return self.columns[node.name].kind if node.op == "column" else "number"
 
     def setting(self, node: Node) -> ColumnSettings:
         return self.settings.get(node.name, ColumnSettings()) if node.is_variable else ColumnSettings()
+
+
+def _covers(kept: Term, term: Term) -> bool:
+    """Keeping a column keeps its transforms too."""
+    return set(kept.factors) == set(term.factors) or (kept.node,) == term.node.variables()
 
 
 def _columns(node: Node | None) -> tuple[str, ...]:
@@ -159,9 +186,8 @@ def _check_roles(plan: Plan) -> None:
     place = plan.file.place
     if plan.by and plan.by.op != "column":
         raise Refusal(f"{place('by')}: groups come from a column of the data, not from a derived one.")
-    present = {frozenset(term.factors) for term in plan.declared.predictors}
     for position, term in enumerate(plan.keep):
-        if frozenset(term.factors) not in present:
+        if not any(_covers(term, predictor) for predictor in plan.declared.predictors):
             nearest = suggest(term.text, [predictor.text for predictor in plan.declared.predictors])
             raise Refusal(f"{place('keep', position)}: '{term.text}' is not among the predictors. {nearest}")
     for formula in (plan.declared, *plan.challengers.values()):
@@ -173,7 +199,7 @@ def settle(plan: Plan, table: Table) -> Plan:
     """Finish the plan, now that the columns' kinds are known."""
     plan = replace(plan, columns=table.columns)
     place, response = plan.file.place, plan.declared.response
-    head = _first_rows(table)
+    head = first_rows(table, IDENTIFIER_ROWS)
     if plan.time and plan.kind(plan.time) == "category":
         raise Refusal(f"{place('time')}: '{plan.time.name}' holds text. It must be a number or a date.")
     if plan.kind(response.node) == "category":
@@ -200,17 +226,6 @@ def settle(plan: Plan, table: Table) -> Plan:
                 f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
             )
     return plan
-
-
-def _first_rows(table: Table) -> Frame:
-    head = None
-    for frame in (frame for part in table.parts for frame in Batches(size=IDENTIFIER_ROWS).of(part)):
-        head = frame if head is None else joined(head, frame)
-        if len(head) >= IDENTIFIER_ROWS:
-            break
-    if head is None:
-        raise Refusal(f"{table.reading.name} has no rows of data.")
-    return head.where(head.row <= head.row[:IDENTIFIER_ROWS].max())
 
 
 def _labels(frame: Frame, node: Node) -> Labels:

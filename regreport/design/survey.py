@@ -57,7 +57,7 @@ async def take_survey(plan: Plan) -> Survey:
     selection = Selection.of_plan(plan)
     roles = [node for node in (plan.time, plan.weights and plan.weights.node) if node]
     factors = [factor for term in plan.terms() for factor in (*term.factors, *term.node.variables())]
-    nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *roles]))
+    nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *plan.declared.inputs(), *roles]))
     numeric = [node for node in nodes if plan.kind(node) != "category"]
     categories = [node.name for node in nodes if node not in numeric]
     accounts, moments, levels, _ = await together(
@@ -125,7 +125,7 @@ def _levels(selection: Selection, name: str, frame: Frame) -> LevelCounts:
     column = frame.columns[name]
     assert isinstance(column, Labels)
     lost = reasons["missing"] | reasons.get("zero_weight", False)
-    return _both_levels(name, (Counter(column[remaining].counts()), Counter()), (Counter(), Counter(column[lost].counts())))
+    return _both_levels(name, (Counter(), Counter()), (Counter(column[remaining].counts()), Counter(column[lost].counts())))
 
 
 def _both_levels(name: str, a: LevelCounts, b: LevelCounts) -> LevelCounts:

@@ -13,7 +13,7 @@ from regreport.stats.arrays import Floats, Mask
 from regreport.stats.distributions import t_critical, t_two_sided
 from regreport.stats.least_squares import independent_columns, norms, row_squares, solve, stacked, triangular
 
-# Refinement takes two more passes, so a large table gets it only when it could lose more than five digits.
+# A step of refinement takes a pass, so a large table gets it only when it could lose more than five digits.
 ALWAYS_REFINE_CELLS = 50_000
 REFINE_CONDITION = 1e5
 FULL_LEVERAGE = 1 - 1e-10
@@ -137,6 +137,12 @@ class Fit:
         usable = np.where(self.estimable(rows), 1, np.nan)
         return usable * (rows @ self.beta), usable * np.sqrt(row_squares(rows @ self.root))
 
+    def without_columns(self, columns: list[int]) -> tuple[Floats, Floats]:
+        """The estimates when these columns leave the model, and their errors by this model's residuals."""
+        leaving = self.inverse[columns]
+        shift = self.inverse @ np.linalg.pinv(leaving / norms(leaving.T)[:, None]) / norms(leaving.T)
+        return self.beta - shift @ self.beta[columns], np.sqrt(row_squares(self.root - shift @ self.root[columns]))
+
     def on(self, frame: Frame) -> "Residuals":
         return frame.once(self, lambda: Residuals(self, frame))
 
@@ -218,17 +224,30 @@ async def least_squares(design: Design) -> Fit:
         Reducer(lambda frame: triangular(design.weighted(frame)), stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
     )
+    fit = solved(design, factor, n, log_weights)
+    condition = np.abs(fit.inverse * norms(factor)[:-1, None]).max(initial=0)
+    if n * len(fit.kept) <= ALWAYS_REFINE_CELLS or condition > REFINE_CONDITION:
+        fit = await _refined(fit)
+    if condition > REFINE_CONDITION:
+        fit = await _refined(fit)
+    return _with_classical_errors(fit)
+
+
+def solved(design: Design, factor: Floats, n: int, log_weights: float = 0.0) -> Fit:
+    """From the factor alone, with no pass over the rows."""
     kept = independent_columns(factor, design.intercept, n)
     solution = solve(factor, kept)
-    fit = Fit(design, n, factor, log_weights, tuple(kept), solution.beta, solution.inverse, solution.rss, factor, 0)
-    sizes = norms(factor)[:-1]
-    condition = np.abs(fit.inverse * sizes[:, None]).max(initial=0)
-    if n * len(kept) <= ALWAYS_REFINE_CELLS or condition > REFINE_CONDITION:
-        fit = await _refined(await _refined(fit))
+    return _with_classical_errors(
+        Fit(design, n, factor, log_weights, tuple(kept), solution.beta, solution.inverse, solution.rss, factor, 0)
+    )
+
+
+def _with_classical_errors(fit: Fit) -> Fit:
     # Residuals no larger than the rounding of the data are no residuals.
-    is_exact = not fit.df or np.sqrt(fit.rss) <= 2e-15 * (np.abs(fit.beta) @ sizes) + 1e-13 * np.sqrt(fit.tss)
-    fit = replace(fit, rss=0.0 if is_exact else fit.rss)
-    return replace(fit, root=fit.inverse * (np.nan if is_exact else fit.sigma), df_test=fit.df)
+    rounding = 2e-15 * (np.abs(fit.beta) @ norms(fit.factor)[:-1]) + 1e-13 * np.sqrt(fit.tss)
+    if not fit.df or np.sqrt(fit.rss) <= rounding:
+        return replace(fit, rss=0.0, root=fit.inverse * np.nan, df_test=fit.df)
+    return replace(fit, root=fit.inverse * fit.sigma, df_test=fit.df)
 
 
 async def _refined(fit: Fit) -> Fit:

@@ -13,9 +13,10 @@ from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
 from regreport.design.plan import Plan
 from regreport.design.selection import RowNames
-from regreport.design.survey import Survey
+from regreport.design.survey import Spread, Survey
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
+from regreport.model.accuracy import Forecaster
 from regreport.model.fit import Fit, least_squares
 from regreport.model.sandwich import with_errors
 from regreport.stats.arrays import Floats
@@ -50,6 +51,11 @@ class Study:
         return scale_of(self.response.node, self.survey.positive)
 
     @property
+    def own_response(self) -> str:
+        """The response before any transform."""
+        return self.label(self.scale.base, None if self.scale.base.is_variable else self.response.text)
+
+    @property
     def row_names(self) -> RowNames:
         return RowNames.of_plan(self.plan)
 
@@ -57,6 +63,21 @@ class Study:
     def sample_note(self) -> str:
         """To follow a statement that rests on the sample."""
         return f" (from a seeded sample of {len(self.sample):,} rows)" if len(self.sample) < self.fit.n else ""
+
+    def spread(self, node: Node) -> Spread:
+        return self.survey.spreads[node]
+
+    def is_category(self, node: Node) -> bool:
+        return self.plan.kind(node) == "category"
+
+    def forecaster(self, fit: Fit) -> Forecaster:
+        numeric = [node for node in fit.design.formula.inputs() if not self.is_category(node)]
+        ranges = {node: (self.spread(node).low, self.spread(node).high) for node in numeric}
+        critical = fit.critical(self.config.confidence)
+        return Forecaster(fit.design, self.scale, fit.beta, fit.root, fit.sigma, critical, ranges)
+
+    async def refit(self, design: Design) -> Fit:
+        return await with_errors(await least_squares(design), self.config.errors, self.plan.cluster)
 
     def quartiles(self, node: Node) -> Floats:
         return self.sample.once((node, "quartiles"), lambda: np.quantile(numbers(node, self.sample), [0.25, 0.5, 0.75]))
@@ -67,6 +88,9 @@ class Study:
     def label(self, node: Node, spelling: str | None = None) -> str:
         own = self.plan.columns[node.name].label if node.op == "column" else None
         return self.plan.setting(node).label or own or spelling or node.name
+
+    def term_label(self, term: Term) -> str:
+        return self.label(term.node, term.text)
 
     def unit(self, node: Node) -> str | None:
         return self.plan.setting(node).unit

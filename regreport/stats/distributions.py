@@ -26,6 +26,10 @@ def chi_squared_above(statistic: float, df: float) -> float:
     return float(special.chdtrc(df, statistic))
 
 
+def binomial_at_most(successes: int, trials: int, chance: float) -> float:
+    return float(special.bdtr(successes, trials, chance))
+
+
 def normal_below(z: float) -> float:
     return float(special.ndtr(z))
 

@@ -1,5 +1,7 @@
 """Seeded keys that depend on a row's number or values alone, never on how the rows were batched."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from regreport.stats.arrays import Floats, Hashes, Ints
@@ -11,6 +13,15 @@ def scrambled(bits: Hashes) -> Hashes:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
+
+
+def text_keys(texts: Sequence[str]) -> Hashes:
+    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    ends = np.cumsum(lengths)
+    places = np.arange(len(letters)) - np.repeat(ends - lengths, lengths)
+    running = np.append(np.uint64(0), np.cumsum(scrambled(places.astype(np.uint64) << np.uint64(32) | letters)))
+    return running[ends] - running[ends - lengths]
 
 
 def lottery(keys: Ints | Hashes, seed: int) -> Floats:

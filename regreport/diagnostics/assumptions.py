@@ -1,0 +1,109 @@
+"""Tests of constant variance, linearity and normality. All take the errors to be independent."""
+
+from functools import reduce
+
+import numpy as np
+
+from regreport.data.frame import Frame, keys_of
+from regreport.data.scan import by_key, together, total
+from regreport.design.evaluate import values
+from regreport.diagnostics.check import Check, Test
+from regreport.model.fit import Fit
+from regreport.stats import distributions
+from regreport.stats.arrays import Floats, Hashes
+from regreport.stats.hashing import scrambled
+from regreport.stats.least_squares import generalised_inverse
+
+VARIANCE = Test("breusch_pagan", "Constant variance", "Breusch-Pagan (Koenker)", "how much the variance varies", 0.15, 0.5)
+SHAPE = Test("reset", "Linearity", "RESET", "share of the residual variance", 0.01, 0.05)
+NORMALITY = Test("anderson_darling", "Normal errors", "Anderson-Darling", "A² per row", 0.003, 0.03)
+REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of the residual variance", 0.01, 0.05)
+MIN_NORMALITY_ROWS = 8
+MIN_PURE_ERROR_DF = 3
+
+
+async def measure(fit: Fit, sample: Frame) -> list[Check]:
+    if fit.obstacle or fit.df < 3:
+        reason = fit.obstacle or "too few residual degrees of freedom"
+        return [test.skipped(reason) for test in (VARIANCE, SHAPE, NORMALITY, REPLICATES)]
+    variance, shape, replicates = await together(breusch_pagan(fit), reset(fit), lack_of_fit(fit, sample))
+    return [variance, shape, anderson_darling(fit, sample), replicates]
+
+
+async def breusch_pagan(fit: Fit) -> Check:
+    """n·R² of the squared residuals on the predictors and a constant."""
+    is_plain = fit.design.intercept and not fit.design.weights  # then Q is the basis, and its Gram matrix is I
+
+    def sums(frame: Frame) -> tuple[float, Floats, Floats]:
+        rows = fit.on(frame)
+        excess = rows.e**2 * (fit.n / fit.rss) - 1
+        if is_plain:
+            return float(excess @ excess), rows.projected(excess), np.zeros(())
+        unweighted = rows.q / rows.root_weights[:, None] * np.sqrt(fit.total_weight / fit.n)
+        basis = np.column_stack([np.full(len(frame), fit.n**-0.5), unweighted])
+        return float(excess @ excess), basis.T @ excess, basis.T @ basis
+
+    if not fit.rss:
+        return VARIANCE.skipped("the fit is perfect")
+    squares, products, gram = await total(sums)
+    explained, df = products @ products, len(fit.slopes)
+    if not is_plain:
+        inverse = generalised_inverse(gram)
+        explained, df = products @ inverse @ products, round(np.trace(inverse @ gram)) - 1
+    statistic = fit.n * explained / squares if squares > 1e-20 * fit.n else 0.0
+    size = np.sqrt(max(explained - df * squares / fit.n, 0) / fit.n)
+    return VARIANCE.graded(statistic, distributions.chi_squared_above(statistic, df), size)
+
+
+async def reset(fit: Fit) -> Check:
+    """F for adding the square and the cube of the fitted values."""
+    centre = fit.means[-1] if fit.design.intercept else 0.0
+    spread = np.sqrt(max(fit.tss - fit.rss, 1e-20 * fit.tss) / fit.total_weight)
+
+    def sums(frame: Frame) -> tuple[Floats, Floats, Floats]:
+        rows = fit.on(frame)
+        z = (rows.fitted - centre) / spread
+        square = z * z * rows.root_weights
+        powers = np.column_stack([square, square * z])
+        return powers.T @ powers, rows.projected(powers), powers.T @ rows.e
+
+    gram, inside, products = await total(sums)
+    sizes, directions = np.linalg.eigh(gram - inside.T @ inside)
+    is_new = sizes > 1e-11 * np.trace(gram)
+    if not (added := int(is_new.sum())):
+        return SHAPE.skipped("the model already fits each group's mean")
+    explained = min(((products @ directions[:, is_new]) ** 2 / sizes[is_new]).sum(), fit.rss * (1 - 1e-14))
+    f = explained / added / ((fit.rss - explained) / (fit.df - added))
+    return SHAPE.graded(f, distributions.f_above(f, added, fit.df - added), explained / fit.rss)
+
+
+def anderson_darling(fit: Fit, sample: Frame) -> Check:
+    if len(sample) < MIN_NORMALITY_ROWS:
+        return NORMALITY.skipped(f"it needs {MIN_NORMALITY_ROWS} rows")
+    statistic, p = distributions.anderson_darling(fit.on(sample).e)
+    return NORMALITY.graded(statistic, p, statistic / len(sample))
+
+
+async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
+    """F of the model against a separate mean for each distinct setting of the predictors."""
+    inputs = fit.design.formula.variables()
+
+    def settings(frame: Frame) -> Hashes:
+        return reduce(lambda key, node: scrambled(key ^ keys_of(values(node, frame))), inputs, np.zeros(len(frame), np.uint64))
+
+    def sums(frame: Frame) -> tuple[Hashes, Floats]:
+        rows = fit.on(frame)
+        return settings(frame), np.column_stack([rows.root_weights**2, rows.e * rows.root_weights])
+
+    repeats = len(sample) - len(np.unique(settings(sample)))
+    if repeats < (MIN_PURE_ERROR_DF if len(sample) == fit.n else len(sample) / 10):
+        return REPLICATES.skipped("too few rows are replicated")
+    _, groups = await by_key(sums)
+    lack, df_lack, df_pure = (groups[:, 1] ** 2 / groups[:, 0]).sum(), len(groups) - len(fit.kept), fit.n - len(groups)
+    if df_lack < 1:
+        return REPLICATES.skipped("the model already fits each group's mean")
+    if lack > fit.rss * (1 - 1e-10):
+        return REPLICATES.skipped("the replicates are exact copies")
+    pure = (fit.rss - lack) / df_pure
+    f = lack / df_lack / pure
+    return REPLICATES.graded(f, distributions.f_above(f, df_lack, df_pure), max(lack - df_lack * pure, 0) / fit.rss)

@@ -1,0 +1,138 @@
+"""Unusual rows, and what the model says without them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.data.scan import among, chosen, each, largest, together, total
+from regreport.design.evaluate import numbers
+from regreport.diagnostics.assumptions import breusch_pagan
+from regreport.diagnostics.check import WARN_P, Check, Test
+from regreport.model.consequence import Change, changes
+from regreport.model.fit import Fit
+from regreport.model.study import Study
+from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.distributions import t_critical, t_two_sided
+from regreport.stats.least_squares import row_squares
+
+OUTLIERS = Test("outlier", "No outliers", "Bonferroni", "share of the residual sum of squares", 0.005, 0.1)
+TAIL_ROWS = 20  # kept from each end of each ranking, for the plots
+LISTED = 5
+SUSPECT_COOKS = 0.5
+MOST_SUSPECTS = 3
+MOST_DFBETAS = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    row: int
+    actual: float
+    fitted: float
+    leverage: float
+    studentized: float
+    bonferroni_p: float
+    cooks_d: float
+    dffits: float
+    dfbetas: dict[str, float]  # the largest first
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """A real refit without some rows. Without an id, these are all the outliers."""
+
+    id: str | None
+    sigma: float
+    changes: list[Change]
+    variance: Check | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Extremes:
+    frame: Frame
+    outliers: int
+    check: Check
+
+
+@dataclass(frozen=True)
+class Influence:
+    rows: list[Row]
+    outliers: int
+    deletions: list[Deletion]
+    extremes: Extremes = field(repr=False)
+
+
+def outlier_limit(fit: Fit) -> float:
+    return t_critical(1 - WARN_P / fit.n, fit.df - 1)
+
+
+async def find_extremes(fit: Fit) -> Extremes:
+    limit = outlier_limit(fit)
+
+    def choose(frame: Frame) -> Ints:
+        rows = fit.on(frame)
+        rankings = [largest(scores, TAIL_ROWS) for scores in (rows.studentized, -rows.studentized, rows.cooks, rows.leverage)]
+        return np.unique(np.concatenate([*rankings, np.flatnonzero(rows.leverage == 1)]))
+
+    def beyond(frame: Frame) -> Floats:
+        rows = fit.on(frame)
+        outlying = np.abs(rows.studentized) > limit
+        return np.array([outlying.sum(), (rows.e[outlying] ** 2 / rows.slack[outlying]).sum()])
+
+    frame, (outliers, squares) = await together(chosen(choose), total(beyond))
+    if fit.obstacle or fit.df < 2:
+        return Extremes(frame, 0, OUTLIERS.skipped(fit.obstacle or "too few residual degrees of freedom"))
+    worst = float(np.nanmax(np.abs(fit.on(frame).studentized)))
+    return Extremes(frame, int(outliers), OUTLIERS.graded(worst, _bonferroni(worst, fit), min(squares / fit.rss, 1)))
+
+
+def _bonferroni(t: float, fit: Fit) -> float:
+    return float(np.minimum(fit.n * t_two_sided(t, fit.df - 1), 1))
+
+
+async def measure(study: Study) -> Influence:
+    extremes = await find_extremes(study.fit)
+    if study.fit.obstacle:
+        return Influence([], 0, [], extremes)
+    rows = _notable(extremes.frame, study)
+    suspects = [row for row in rows if row.cooks_d > SUSPECT_COOKS and study.fit.df > 2][:MOST_SUSPECTS]
+    refits = [_without_row(study, row) for row in suspects]
+    if extremes.check.status in ("warn", "fail") and study.fit.df > extremes.outliers + 1:
+        refits.append(_without_outliers(study))
+    return Influence(rows, extremes.outliers, await each(refits), extremes)
+
+
+def _notable(frame: Frame, study: Study) -> list[Row]:
+    """By Cook's distance, largest first."""
+    fit = study.fit
+    rows, ids = fit.on(frame), study.row_names(frame)
+    size = np.abs(rows.studentized)
+    places = {*largest(rows.cooks, LISTED), *largest(size, LISTED), *largest(rows.leverage, 2)}
+    places |= {*np.flatnonzero((rows.leverage == 1) | (size > outlier_limit(fit)))}
+    actual, fitted = numbers(study.scale.base, frame), study.scale.back(rows.fitted)
+
+    def row(at: int) -> Row:
+        t, leverage = rows.studentized[at], rows.leverage[at]
+        shifts = fit.inverse @ rows.q[at] * t / np.sqrt(rows.slack[at] * row_squares(fit.inverse))
+        dfbetas = {fit.design.names[column]: shifts[column] for column in largest(np.abs(shifts), MOST_DFBETAS)}
+        dffits = t * np.sqrt(leverage / rows.slack[at])
+        return Row(ids[at], int(frame.row[at]), actual[at], fitted[at], leverage, t, _bonferroni(t, fit), rows.cooks[at], dffits, dfbetas)
+
+    return [row(at) for at in sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at))]
+
+
+async def _without_row(study: Study, row: Row) -> Deletion:
+    number = row.row
+    refit = await among(lambda frame: frame.row != number, study.refit(study.fit.design))
+    return Deletion(row.id, refit.sigma, changes(study.fit, refit, study.alpha))
+
+
+async def _without_outliers(study: Study) -> Deletion:
+    fit, limit = study.fit, outlier_limit(study.fit)
+
+    def is_usual(frame: Frame) -> Mask:
+        return ~(np.abs(fit.on(frame).studentized) > limit)
+
+    refit = await among(is_usual, study.refit(fit.design))
+    return Deletion(None, refit.sigma, changes(fit, refit, study.alpha), await among(is_usual, breusch_pagan(refit)))

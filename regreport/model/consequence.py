@@ -1,0 +1,55 @@
+"""Whether two fits of one model lead to different conclusions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regreport.model.fit import Fit
+from regreport.wording import p_clause, percent, supported
+
+# A p-value that merely slips across the level changes no conclusion: one side must be clear of it by this factor.
+P_MARGIN = 3
+SIZE_SHARE = 0.25
+SIZE_ERRORS = 1.5
+Kind = Literal["sign", "lost", "gained", "size"]
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    kind: Kind
+    before: float
+    after: float
+    std_error: float
+    p_before: float
+    p_after: float
+
+    def __str__(self) -> str:
+        ends = f"from {supported(self.before, self.std_error)} to {supported(self.after, self.std_error)}"
+        if self.kind == "sign":
+            return f"the {self.name} coefficient changes sign, {ends}"
+        if self.kind == "size":
+            share = self.after / self.before - 1
+            return f"the {self.name} coefficient {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
+        state = "is no longer" if self.kind == "lost" else "becomes"
+        return f"{self.name} {state} significant ({p_clause(self.p_after)}, against {p_clause(self.p_before)})"
+
+
+def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
+    """The gravest first."""
+    old, new, errors = before.estimates, after.estimates, before.std_errors
+    p_old, p_new = before.p_values, after.p_values
+    was, now = p_old < alpha, p_new < alpha
+    moved = np.abs(new - old)
+    kinds: dict[Kind, object] = {
+        "sign": (was | now) & (old * new < 0),
+        "lost": was & (p_new >= alpha) & (p_new > P_MARGIN * p_old),
+        "gained": now & (p_old >= alpha) & (p_old > P_MARGIN * p_new),
+        "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * errors),
+    }
+    found: dict[int, Change] = {}
+    for kind, applies in kinds.items():
+        for at in sorted(set(np.flatnonzero(np.asarray(applies))) - {0}, key=lambda at: -moved[at] / errors[at]):
+            found.setdefault(at, Change(before.design.names[at], kind, old[at], new[at], errors[at], p_old[at], p_new[at]))
+    return list(found.values())

@@ -1,0 +1,132 @@
+"""Effects as sentences and plots, and their signs against those that were declared."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from regreport.design.syntax import Node
+from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, Layer, Line, Panel, Section
+from regreport.model.effects import Effect, design_rows, grid, typical
+from regreport.model.study import Study
+from regreport.stats.arrays import Floats
+from regreport.wording import level, listing, p_clause, sentences, short, supported
+
+PLOTTED = 12
+MOST_LINES = 6
+MOST_LEVELS = 30
+
+
+def main_effects(effects: Sequence[Effect], study: Study, most: int = 4) -> list[str]:
+    """For page one: the clear effects, or else the least unclear."""
+    if study.fit.obstacle:
+        return []
+    clear = [effect for effect in effects if effect.p < study.alpha]
+    shown = effects if len(effects) <= most else clear[:most] or effects[:2]
+    held = "With the other predictors held fixed, " if len(effects) > 1 else ""
+    lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
+    return [line[0].upper() + line[1:] for line in lines]
+
+
+def sentence(effect: Effect, study: Study) -> str:
+    reach = study.fit.critical(study.config.confidence) * effect.std_error
+    ends, error = effect.estimate + np.array([0, -reach, reach]), effect.std_error
+    response, log_factor = study.own_response, study.scale.log_factor
+    if log_factor and np.abs(ends).max() * log_factor < 10:
+        ends = 100 * np.expm1(ends * log_factor)
+        error, unit = (ends[2] - ends[1]) / 4, "{}%"
+    elif study.scale.steps:
+        response, unit = study.response.text, "{}"
+    else:
+        unit = "{}" + study.amount("")
+    share = level(study.config.confidence)
+
+    def amount(value: float) -> str:
+        return unit.replace("{}", supported(value, error), 1)
+
+    if not effect.p < study.alpha:
+        change = f"no clear change in {response} ({share} CI {supported(ends[1], error)} to {amount(ends[2])})"
+    else:
+        near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
+        way = "rise" if effect.estimate > 0 else "fall"
+        change = f"a {way} of {amount(abs(ends[0]))} in {response} ({share} CI {near} to {far})"
+    given = listing((f"{study.label(node)} is {_value(study, node, typical(study, node))}" for node in effect.partners), 3)
+    return f"{_step(effect, study)} goes with {change}{f', where {given}' if given else ''}."
+
+
+def _value(study: Study, node: Node, value: float | str) -> str:
+    return value if isinstance(value, str) else study.value(node, value)
+
+
+def _step(effect: Effect, study: Study) -> str:
+    node, label = effect.node, study.label(effect.node)
+    start, end = _value(study, node, effect.start), _value(study, node, effect.end)
+    if isinstance(effect.end, str) or study.distinct(node) <= 2:
+        return f"having {label} at {end} instead of {start}"
+    if not effect.constant:
+        return f"a move in {label} from {start} to {study.amount(end, node)}"
+    unit = "days" if study.plan.kind(node) == "date" else study.unit(node)
+    if unit is None:
+        return f"each increase of {short(effect.end)} in {label}"
+    if unit == "%":
+        return f"each extra {'' if effect.end == 1 else short(effect.end) + ' '}percentage point{'s' * (effect.end != 1)} of {label}"
+    if effect.end == 1 and re.fullmatch(r"[a-z]{2,}([b-dgk-rtwy]|[^hs]e)s", unit):
+        return f"each extra {unit[:-1]} of {label}"
+    return f"each increase of {'1 × ' if effect.end == 1 and unit[0].isdigit() else short(effect.end) + ' '}{unit} in {label}"
+
+
+def describe(effects: Sequence[Effect], study: Study) -> Section:
+    if study.fit.obstacle or not effects:
+        return Section("model", "", "")
+    shown = effects[:PLOTTED]
+    caption = sentences(
+        f"{'Median' if study.scale.steps else 'Mean'} {study.own_response} across each predictor, with its "
+        f"{level(study.config.confidence)} band"
+        + (", the others at their medians or most common levels." if len(effects) > 1 else "."),
+        f"The clearest relation is with {study.label(shown[0].node)}." if len(effects) > 1 else None,
+        f"The {PLOTTED} clearest of {len(effects):,} are shown." if len(effects) > PLOTTED else None,
+    )
+    figure = Figure(caption, [_panel(effect, study) for effect in shown], columns=2 if len(shown) in (1, 2, 4) else 3)
+    return Section("model", "", "", [Heading("Effects"), figure], _wrong_signs(effects, study))
+
+
+def _panel(effect: Effect, study: Study) -> Panel:
+    node = effect.node
+    values = grid(study, node)[:MOST_LEVELS]
+
+    def along(others: dict[Node, float | str]) -> tuple[Floats, Floats, Floats]:
+        centre, errors = study.fit.combinations(design_rows(study, [{node: value} | others for value in values]))
+        return study.scale.back(centre), *study.scale.band(centre, study.fit.critical(study.config.confidence) * errors)
+
+    y = Axis(study.titled(study.scale.base, study.own_response))
+    centre, lower, upper = along({})
+    if study.is_category(node):
+        every = len(study.survey.counts[node.name])
+        title = study.label(node) + (f" (first {MOST_LEVELS} of {every:,})" if every > MOST_LEVELS else "")
+        return Panel("", Axis(title, names=list(map(str, values))), y, [Intervals(centre, lower, upper)])
+    x = np.array(values, float)
+    layers: list[Layer] = [Band(x, lower, upper), Line(x, centre)]
+    splitters = [other for other in effect.partners if study.is_category(other) and len(grid(study, other)) <= MOST_LINES]
+    if splitters:
+        curves = {str(name): along({splitters[0]: name}) for name in grid(study, splitters[0])}
+        layers = [Band(x, *ends[1:]) for ends in curves.values()]
+        layers += [Line(x, ends[0], "series", name) for name, ends in curves.items()]
+    return Panel("", Axis(study.titled(node)), y, layers)
+
+
+def _wrong_signs(effects: Sequence[Effect], study: Study) -> list[Finding]:
+    middle = study.fit.means[-1:]
+    lower, upper = study.scale.back(middle), study.scale.back(middle + study.fit.sigma / 100)
+    direction = -1 if upper[0] < lower[0] else 1
+    findings = []
+    for effect in effects:
+        expected = study.plan.setting(effect.node).sign
+        if expected and (direction * effect.estimate > 0) != (expected == "positive"):
+            is_clear = effect.p < study.alpha
+            message = (
+                f"The effect of {study.label(effect.node)} was declared {expected}, but its estimate is the opposite"
+                f"{'' if is_clear else ', though within chance'} ({p_clause(effect.p)})."
+            )
+            action = "Look for a missing or a collinear predictor, or a column that is coded the other way round."
+            findings.append(Finding("sign", "serious" if is_clear else "note", effect.name, message, action, weight=6))
+    return findings
