@@ -64,7 +64,7 @@ class Converter:
                 return None
             kinds = kind.item_types
         else:
-            items = [item for item in items if item.value != "" or item.style]
+            items = [item for item in items if item.value != "" or not _is_plain(item)]
             kinds = (kind.item_type,) * len(items)
         if isinstance(node, SequenceNode) and node.flow_style:
             self._find_split_terms(items, path)
@@ -194,8 +194,8 @@ def _has_no_colon(key: Node, value: Node) -> bool:
 
 
 def _source(first: Node, last: Node) -> str:
-    return str(first.start_mark.buffer[first.start_mark.index : last.end_mark.index])[:300].strip()
+    return str(first.start_mark.buffer)[first.start_mark.index : last.end_mark.index][:300].strip()
 
 
 def _after(node: Node) -> str:
-    return str(node.end_mark.buffer[node.end_mark.index : node.end_mark.index + 20])
+    return str(node.end_mark.buffer)[node.end_mark.index : node.end_mark.index + 20]

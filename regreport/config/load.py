@@ -1,5 +1,6 @@
 """A YAML file or a dict to a validated config."""
 
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import Any
 from regreport.config.convert import Converter
 from regreport.config.limits import MAX_BYTES, MAX_MISTAKES
 from regreport.config.rules import broken_rules
-from regreport.config.schema import ConfigFile, DataSettings, KeyPath
+from regreport.config.schema import ConfigFile, KeyPath
 from regreport.config.syntax import Mistake, compose
 from regreport.config.write import to_yaml
 from regreport.errors import Refusal
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def load_config(config: str | os.PathLike[str] | Mapping[Any, Any]) -> ConfigFile:
@@ -28,8 +31,9 @@ def detect_encoding(sample: bytes) -> str | None:
     """The codec for UTF-8, UTF-16 or Windows text; None if it is none of them."""
     import charset_normalizer
 
-    best = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    return best.encoding if best else None
+    # The library's own ranking takes UTF-8 with a single accent or € for Windows text.
+    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    return min((match.encoding for match in found), key=_ENCODINGS.index, default=None)
 
 
 def _read(path: Path) -> str:
@@ -55,9 +59,6 @@ def _load(text: str, name: str, folder: Path, file_name: str | None) -> ConfigFi
     if config:
         wrong = [mistake.path for mistake in mistakes if mistake.path]
         mistakes += [rule for rule in broken_rules(config) if not _overlaps(rule.path, wrong)]
-        if file_name and isinstance(config.data, DataSettings) and not _overlaps(("data",), wrong):
-            if config.data.path is None and config.data.sql is None and config.data.url_env is None:
-                mistakes.append(Mistake(("data",), "give a 'path' or an 'sql' query."))
     elif not mistakes:
         mistakes.append(Mistake((), "the config is empty. It needs data, response and predictors."))
     lines = {path: line for path, line in converter.lines.items() if path} if file_name else {}
@@ -75,7 +76,7 @@ def _list(mistakes: list[Mistake], file_name: str | None, lines: dict[KeyPath, i
     for mistake in mistakes:
         line = (mistake.line or lines.get(mistake.path)) if file_name else None
         keys = ".".join(key[:60] for key in mistake.path if isinstance(key, str))
-        place = ", ".join(filter(None, [file_name, line and f"line {line}", keys]))
+        place = ", ".join(filter(None, [file_name, f"line {line}" if line else None, keys]))
         found.append((line or 0, f"{place or 'The config'}: {mistake.message}"))
     messages = list(dict.fromkeys(message for _, message in sorted(found, key=lambda item: item[0])))
     more = len(messages) - MAX_MISTAKES

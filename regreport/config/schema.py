@@ -178,4 +178,4 @@ class ConfigFile:
         """Where a key stands, to open a message: "hills.yaml, line 4, predictors"."""
         known = next((path[:end] for end in range(len(path), 0, -1) if path[:end] in self.lines), None)
         keys = ".".join(key for key in path if isinstance(key, str))
-        return ", ".join(filter(None, [self.file_name, known and f"line {self.lines[known]}", keys]))
+        return ", ".join(filter(None, [self.file_name, f"line {self.lines[known]}" if known else None, keys]))

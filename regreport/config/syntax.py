@@ -37,13 +37,13 @@ class _Loader(yaml.BaseLoader):
     def fetch_flow_collection_start(self, token: Any) -> None:
         # The scanner runs far ahead of the composer, and slows with the square of the depth.
         if self.flow_level > MAX_DEPTH:
-            mark = self.get_mark()  # type: ignore[no-untyped-call]
+            mark = self.get_mark()
             raise yaml.MarkedYAMLError(None, None, f"it nests more than {MAX_DEPTH} deep", mark)
-        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token)
 
 
 def compose(text: str, mistakes: list[Mistake]) -> yaml.Node | None:
-    """The tree, if there is one. A line that only lacks quotes is reported and mended, to find the mistakes after it."""
+    """The tree, if any. A line that only lacks quotes is reported and mended, to find the mistakes after it."""
     lines = text.split("\n")
     while len(mistakes) < MAX_MISTAKES:
         try:
@@ -52,6 +52,9 @@ def compose(text: str, mistakes: list[Mistake]) -> yaml.Node | None:
         except yaml.reader.ReaderError as error:
             line = "\n".join(lines).count("\n", 0, error.position) + 1
             mistakes.append(Mistake((), f"remove the control character U+{error.character:04X}.", line))
+            return None
+        except (OverflowError, ValueError):
+            mistakes.append(Mistake((), "a \\U in double quotes names no character. Use single quotes."))
             return None
         except yaml.MarkedYAMLError as error:
             if not _mend(lines, error, mistakes):

@@ -14,7 +14,7 @@ from regreport.errors import Refusal
 
 def to_yaml(mapping: Mapping[Any, Any]) -> str:
     """One key a line, with the innermost lists and mappings inline. The text ends in a newline."""
-    representer = yaml.representer.SafeRepresenter(default_flow_style=None, sort_keys=False)
+    representer = yaml.representer.SafeRepresenter(default_flow_style=None, sort_keys=False)  # type: ignore[arg-type]
     root = representer.represent_data(_plain(mapping, (), iter(range(MAX_VALUES))))
     assert isinstance(root, yaml.MappingNode)
     root.flow_style = False

@@ -50,6 +50,13 @@ def to_mask(flags: pa.Array) -> Mask:
     return to_values(pc.and_kleene(flags, flags.is_valid()).cast(pa.uint8()), np.bool_)
 
 
+def decoded(array: pa.Array) -> pa.Array:
+    """A dictionary of texts as plain texts. Arrow's own cast cannot do it for those that Polars makes."""
+    if pa.types.is_dictionary(array.type):
+        return array.dictionary.cast(pa.string()).take(array.indices)
+    return array
+
+
 def text_bytes(texts: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Where each text starts, with the end of the last, and their bytes."""
     _, offsets, data = texts.buffers()

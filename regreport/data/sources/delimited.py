@@ -61,10 +61,12 @@ def _head(file: TextFile) -> str:
 
 
 def _style(delimiter: str, body: Sequence[Sequence[str]], bare: frozenset[int]) -> Style:
-    if shown := shown_decimal(of_texts([cell for row in body for cell in row[:100] if "." in cell or "," in cell])):
-        return Style(shown, shown, bare=bare)
+    shown = shown_decimal(of_texts([cell for row in body for cell in row[:100] if "." in cell or "," in cell]))
     # Spreadsheets separate with commas where the decimal mark is a point, and with semicolons where it is a comma.
-    return Style({",": ".", ";": ","}.get(delimiter), None if delimiter == ";" else ".", bare=bare)
+    usual = {",": ".", ";": ","}.get(delimiter)
+    if shown and usual and shown != usual:  # the signs disagree, and codes such as "1,2" may have misled us
+        return Style(None, "." if shown == "." else None, bare=bare)
+    return Style(shown or usual, shown or (None if delimiter == ";" else "."), bare=bare)
 
 
 def _unquoted_columns(body: Sequence[Record], width: int) -> frozenset[int]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import of_texts, text_bytes, to_floats, to_mask, to_values
+from regreport.data.arrays import decoded, of_texts, text_bytes, to_floats, to_mask, to_values
 
 
 class RowDigest:
@@ -43,7 +43,7 @@ def _content(array: pa.Array) -> list[np.ndarray]:
     if pa.types.is_signed_integer(array.type) or pa.types.is_timestamp(array.type):
         return [present, to_values(array.drop_null().cast(pa.int64()), np.int64)]
     try:
-        texts = array.cast(pa.string())
+        texts = decoded(array).cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         texts = of_texts([repr(value) for value in array.to_pylist()])
     starts, data = text_bytes(texts.drop_null())

@@ -85,7 +85,7 @@ def _find_header(rows: Sequence[Cells], filled: list[int], used: set[int], numer
             if _is_title(rows[header]) and _is_title(rows[at]):
                 continue
             break
-        set_apart = not all(any(row) for row in rows[header:at])
+        set_apart = len(used) <= 3 and not all(any(row) for row in rows[header:at])
         if cover[at] > cover[header] or (cover[at] == cover[header] and (set_apart or _is_title(rows[header]))):
             header = at
     return header

@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal mark, grouped thousands, currency, percent, accountants' minus."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -136,11 +137,13 @@ class NumberParser:
 
     def _check_unit(self, texts: pa.Array) -> None:
         units = pc.replace_substring_regex(texts, f"^.*?({_UNIT}).*$|^.*$", r"\1")
+        if self.unit is None:
+            self.unit = Counter(units.drop_null()[:200].to_pylist()).most_common(1)[0][0]
         for unit in units.drop_null().unique().to_pylist():
-            if self.unit is not None and unit != self.unit and ("%" in (unit, self.unit) or (unit and self.unit)):
-                earlier = f"are in {self.unit}" if self.unit else "have no % sign"
-                raise BadValue(among(units, [unit]).argmax(), f"but earlier values {earlier}. Use one unit throughout.")
-            self.unit = unit or self.unit or ""
+            if unit != self.unit and ("%" in (unit, self.unit) or (unit and self.unit)):
+                others = f"are in {self.unit}" if self.unit else "have no % sign"
+                raise BadValue(among(units, [unit]).argmax(), f"but other values {others}. Use one unit throughout.")
+            self.unit = unit or self.unit
         if self.unit == "%" and (scaled := matches(texts, ".*[eE].*")).any():
             raise BadValue(scaled.argmax(), "a percentage with an exponent. Write it out in full.")
 

@@ -1,10 +1,11 @@
 """What each format's reader hands over: columns as the source stores them, not yet typed."""
 
 import importlib
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, SupportsIndex
 
 import pyarrow as pa
 
@@ -42,7 +43,7 @@ class Opened:
     names: Sequence[str]
     chunks: Callable[[Request], Iterator[Chunk]]
     captions: Sequence[int]  # the columns in which the word "Total" may stand
-    style: Style = Style()  # noqa: RUF009
+    style: Style = Style()
     notes: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     labels: Mapping[int, str] = field(default_factory=dict)
@@ -52,9 +53,9 @@ class Opened:
 class BadValue(Exception):
     """The value at `index` of a column cannot be used. The message continues "... holds 'value', "."""
 
-    def __init__(self, index: int, problem: str) -> None:
+    def __init__(self, index: SupportsIndex, problem: str) -> None:
         super().__init__(problem)
-        self.index = int(index)
+        self.index = operator.index(index)
 
 
 class ColumnRefusal(Refusal):

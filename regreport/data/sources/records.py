@@ -15,6 +15,7 @@ from regreport.errors import Refusal
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 _LINE_END = re.compile(r"\r*\n|\r")
+_ENDINGS = (b"\r\r\n", b"\r\n", b"\n", b"\r", b"")
 
 
 class Record(NamedTuple):
@@ -45,11 +46,11 @@ def records(text: str, delimiter: str, line: int = 1) -> Iterator[Record]:
             continue
         fields, unclosed, start, more = [], False, at, True
         while more and (match := field.match(text, at)):
-            quoted, lone, rest, more = match.groups("")
+            quoted, lone, rest, separator = match.groups("")
             # A quote that is never closed pairs with the next one, which then has text right after it.
             unclosed |= bool(lone or (rest.strip(SPACE) and _LINE_END.search(quoted)))
             fields.append(quoted + lone + rest)
-            at = match.end()
+            at, more = match.end(), bool(separator)
         at = ending.end() if (ending := _LINE_END.match(text, at)) else at
         yield Record(fields, line, at, unclosed)
         line += len(_LINE_END.findall(text, start, at))
@@ -107,7 +108,7 @@ class Shape:
         """Of the file's last block."""
         end = len(block.rstrip(b"\x1a"))
         while end:
-            stop = end - (2 if block.endswith(b"\r\n", 0, end) else block.endswith((b"\n", b"\r"), 0, end))
+            stop = end - next(len(ending) for ending in _ENDINGS if block.endswith(ending, 0, end))
             start = block.rfind(b"\n", 0, stop) + 1
             start = block.rfind(b"\r", start, stop) + 1 or start
             line = block[start:stop].decode()

@@ -72,7 +72,7 @@ class TextFile:
     def _open(self, stack: ExitStack) -> IO[bytes]:
         file, suffix = stack.enter_context(self.path.open("rb")), self.path.suffix.lower()
         if suffix == ".xz":
-            return stack.enter_context(lzma.open(file))  # type: ignore[return-value]
+            return stack.enter_context(lzma.open(file))
         if suffix == ".zip":
             archive = stack.enter_context(zipfile.ZipFile(file))
             members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]

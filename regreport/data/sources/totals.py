@@ -1,24 +1,28 @@
 """Finds the rows that sum up other rows, which must never be fitted as data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import matches, of_numpy, to_floats
+from regreport.data.arrays import decoded, matches, of_numpy, text_bytes, to_floats
 from regreport.data.sources.columns import is_text
 from regreport.data.sources.raw import Chunk, Opened
 from regreport.errors import Refusal
 from regreport.stats.arrays import Floats
 
-_TOTAL = r"(grand |sub[- ]?)?total(s|e|es|t)?|totaal|totaux|(gesamt|zwischen)?summe|(ins)?gesamt|sum|summa|somme|合計|合计|итого"
+_TOTAL = (
+    r"(grand |sub[- ]?)?total(s|e|es|t)?|totaal|totaux|(gesamt|zwischen)?summe|(ins)?gesamt|sum|summa|somme"
+    r"|合計|合计|итого"
+)
+_PLAIN_TOTAL = rf"\W*({_TOTAL})\W*"
 _STATISTIC = r"average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|mittelwert|moyenne|overall|all"
 # "Total" and "Average", and also "North total" and "Total (35 races)".
 CAPTION = rf"(?i:\W*({_TOTAL}|{_STATISTIC})\W*|.* (sub)?total\W*|\W*(grand |sub)?totals?\W.*)"
 _TAIL_ROWS = 8
-_TRIES = 200  # a caption that is so often not a total is a level
 
 
 @dataclass(frozen=True)
@@ -28,19 +32,24 @@ class Captioned:
 
 
 def captions_of(chunk: Chunk, places: Sequence[int]) -> tuple[dict[int, str], list[int]]:
-    """The rows with a caption such as "Total", and those of them where it stands among numbers or dates."""
+    """The rows with a caption such as "Total", and those of them that cannot be data whatever their numbers."""
     found: dict[int, str] = {}
     certain: list[int] = []
     for array in (chunk.columns[place] for place in places):
         if not is_text(array.type):
             continue
-        texts = array.cast(pa.string())
+        texts = decoded(array).cast(pa.string())
+        if text_bytes(texts)[1].max(initial=0) < ord("A"):
+            continue
         rows = np.flatnonzero(matches(texts, CAPTION))
-        if len(rows):
-            found |= zip(rows.tolist(), texts.take(of_numpy(rows)).to_pylist(), strict=True)
-            if matches(texts, r"[-+\d\s.,/:T]*").sum() == len(texts) - len(rows) > 2 * len(rows):
-                exact = matches(texts, rf"(?i:\W*({_TOTAL})\W*)") | (np.arange(len(texts)) >= len(texts) - _TAIL_ROWS)
-                certain += rows[exact[rows]].tolist()
+        if not len(rows):
+            continue
+        captions = texts.take(of_numpy(rows))
+        found |= zip(rows.tolist(), captions.to_pylist(), strict=True)
+        sure = matches(captions, r"(?i:\W*(grand |sub[- ]?)totals?\W*)")
+        if matches(texts, r"[-+\d\s.,/:T]*").sum() == len(texts) - len(rows) > 2 * len(rows):  # among numbers or dates
+            sure = sure | matches(captions, f"(?i:{_PLAIN_TOTAL})") | (rows >= len(texts) - _TAIL_ROWS)
+        certain += rows[sure].tolist()
     return found, certain
 
 
@@ -51,10 +60,9 @@ class Totals:
         self._opened, self._names = opened, names
         self._rows = 0
         self._sums = np.zeros(len(names))
-        self._sums_at_subtotal = self._sums
-        self._rows_at_subtotal = 0
+        self._subtotal = self._sums
+        self._summaries: set[str] = set()
         self._levels: set[str] = set()
-        self._tries = _TRIES
         self._top: tuple[str, Floats] | None = None
 
     def removed(self, batches: Iterable[Captioned]) -> Iterator[pa.RecordBatch]:
@@ -76,30 +84,39 @@ class Totals:
         return [to_floats(batch[name]) if batch[name].type == pa.float64() else blank for name in self._names]
 
     def _without_subtotals(self, captioned: Captioned) -> pa.RecordBatch:
+        """A caption is a level of a category, unless most of its rows are sums."""
         batch, columns = captioned.batch, self._numbers(captioned.batch)
-        keep, start = np.ones(batch.num_rows, bool), 0
-        for row, caption in sorted(captioned.captions.items()):
-            if not self._tries:
-                break
-            self._add(columns, start, row)
-            values, start = _row(columns, row), row
-            if self._rows == 0:
-                self._top = (caption, values)
-            since = self._sums - self._sums_at_subtotal
-            alone = self._rows - self._rows_at_subtotal < 2 and not re.search("(?i)total", caption)
-            if (_is_sum(values, since) and not alone) or (self._rows > 1 and _is_sum(values, self._sums)):
-                keep[row], start = False, row + 1
-                self._sums_at_subtotal, self._rows_at_subtotal = self._sums, self._rows
-                self._opened.skipped["totals row"] += 1
-            else:
-                self._tries -= 1
-        self._add(columns, start, batch.num_rows)
-        self._levels.update(caption for row, caption in captioned.captions.items() if keep[row])
-        return batch if keep.all() else batch.filter(of_numpy(keep))
+        captions = {row: caption for row, caption in sorted(captioned.captions.items()) if caption not in self._levels}
+        if self._rows == 0 and 0 in captions:
+            self._top = (captions[0], _row(columns, 0))
+        sums = Counter(captions[row] for row in self._subtotals(columns, captions)[0])
+        for caption, count in Counter(captions.values()).items():
+            if 2 * sums[caption] <= count and caption not in self._summaries:
+                self._levels.add(caption)
+        captions = {row: caption for row, caption in captions.items() if caption not in self._levels}
+        rows, self._subtotal = self._subtotals(columns, captions)
+        if odd := captions.keys() - set(rows):
+            raise Refusal(
+                f"{self._opened.name}: most {captions[min(odd)]!r} rows are the sums of the rows above them, but the "
+                f"one after {self._rows + min(odd):,} other rows is not. Remove the rows that are not data."
+            )
+        if rows:
+            self._summaries.update(captions.values())
+            self._opened.skipped["totals row"] += len(rows)
+            batch = batch.take(of_numpy(np.delete(np.arange(batch.num_rows), rows)))
+        self._sums = self._sums + _sums(self._numbers(batch) if rows else columns, 0, batch.num_rows)
+        self._rows += batch.num_rows
+        return batch
 
-    def _add(self, columns: list[Floats], start: int, end: int) -> None:
-        self._sums = self._sums + _sums(columns, start, end)
-        self._rows += end - start
+    def _subtotals(self, columns: list[Floats], captions: dict[int, str]) -> tuple[list[int], Floats]:
+        """The rows that sum up all rows since the last caption, or since the top; and the sums up to the last."""
+        found, start, sums, before = [], 0, self._sums, self._subtotal
+        for row in captions:
+            sums, start, values = sums + _sums(columns, start, row), row + 1, _row(columns, row)
+            if self._rows + row > 1 and (_is_sum(values, sums - before) or _is_sum(values, sums)):
+                found.append(row)
+            before = sums
+        return found, before
 
     def _without_tail(self, captioned: Captioned) -> Captioned:
         batch, captions = captioned.batch, dict(captioned.captions)
@@ -121,7 +138,7 @@ class Totals:
         highest = np.array([np.fmax.reduce(column[:start], initial=-np.inf) for column in columns])
         rows = [(captions[row], _row(columns, row)) for row in range(start, len(columns[0]) if columns else start)]
         for caption, values in rows:
-            plain = re.fullmatch(rf"(?i)\W*({_TOTAL})\W*", caption)
+            plain = re.fullmatch(_PLAIN_TOTAL, caption, re.IGNORECASE)
             if _is_sum(values, sums) or _agree(values, sums / count, 0.01).sum() > np.isfinite(values).sum() / 2:
                 return True
             if np.isnan(values).all() or (plain and (values > np.maximum(highest, sums / 2)).any()):
@@ -135,10 +152,10 @@ class Totals:
         return not rows
 
     def _is_bare_total(self, columns: list[Floats], row: int) -> bool:
-        """With no caption to go by, the numbers must leave no doubt."""
+        """With no caption to go by, the numbers must leave no doubt. In a series that doubles, each is such a sum."""
         values, sums = _row(columns, row), self._sums + _sums(columns, 0, row)
         largest = np.array([np.fmax.reduce(np.abs(column[:row]), initial=0) for column in columns])
-        exact, close = (_agree(values, sums, share) & (np.abs(values) > 1.5 * largest) for share in (1e-9, 1e-3))
+        exact, close = (_agree(values, sums, share) & (np.abs(values) > 2.2 * largest) for share in (1e-9, 1e-3))
         return self._rows + row >= 5 and bool(close.sum() >= 2 or (exact & (np.abs(values) > 4 * largest)).any())
 
 
@@ -159,4 +176,4 @@ def _agree(values: Floats, targets: Floats, share: float) -> np.ndarray:
 
 def _is_sum(values: Floats, sums: Floats) -> bool:
     """Totals are rounded, and some of a row's cells may be rates, so half of them will do."""
-    return bool(_agree(values, sums, 1e-3).sum() >= max(1, np.count_nonzero(np.nan_to_num(values)) / 2))
+    return bool(_agree(values, sums, 0.005).sum() >= max(1, np.count_nonzero(np.nan_to_num(values)) / 2))

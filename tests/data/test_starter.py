@@ -1,0 +1,60 @@
+import csv
+import random
+
+import pytest
+
+from regreport.config.load import load_config
+from regreport.data.starter import starter_config
+from regreport.errors import Refusal
+
+AWKWARD = ["no", "2019", "Revenue ($)", "a: b # c", "`q`", 'it\'s "x"', "[1, 2]", "null", "x^2", "a\\b", "Größe"]
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(columns, response=None):
+        data, folder = tmp_path / "my data #1.csv", tmp_path / "configs"
+        folder.mkdir(exist_ok=True)
+        with data.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        (folder / "a.yaml").write_text(starter_config(data, response, folder), encoding="utf-8")
+        return load_config(folder / "a.yaml")
+
+    return start
+
+
+def numbers(seed, rows=30):
+    draw = random.Random(seed)
+    return [round(draw.gauss(10, 2), 2) for _ in range(rows)]
+
+
+def test_awkward_names_survive(start):
+    config = start({name: numbers(name) for name in AWKWARD}, "REVENUE ($)").config
+    assert (config.data, config.response) == ("../my data #1.csv", "Revenue ($)")
+    assert list(config.predictors) == [name for name in AWKWARD if name != "Revenue ($)"]
+
+
+def test_columns_that_cannot_serve_are_commented_out(start):
+    columns = {
+        "order_id": range(500, 530),
+        "day": [f"2024-01-{at + 1:02}" for at in range(30)],
+        "remark": [f"note {at}" for at in range(30)],
+        "site": ["a", "b", "c"] * 10,
+        "same": [1] * 30,
+        "typo": [*numbers(0, 29), "4..1"],
+        "x": numbers(1),
+        "price": numbers(2),
+    }
+    file = start(columns)
+    assert (file.config.id, file.config.response, file.config.predictors) == ("order_id", "price", ("site", "x"))
+    assert all(said in file.text for said in ("# - day", "# - remark", "constant", "'4..1'", "category, 3 levels"))
+
+
+def test_there_are_never_more_predictors_than_the_rows_can_bear(start):
+    assert len(start({f"x{at}": numbers(at, 6) for at in range(9)}).config.predictors) == 3
+
+
+@pytest.mark.parametrize(("response", "cause"), [("prise", "Did you mean 'price'"), ("site", "must hold numbers")])
+def test_a_wrong_response_is_refused(start, response, cause):
+    with pytest.raises(Refusal, match=cause):
+        start({"site": ["a", "b"] * 15, "price": numbers(1)}, response)
