@@ -1,6 +1,7 @@
 """Prints the page as tagged PDF/A-3. Importing this module fails with OSError where Pango is missing."""
 
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -76,13 +77,23 @@ def print_pdf(html: str, page: Page, attachments: Mapping[str, bytes], own_fonts
     options = {"cache": images, "attachments": attached, "pdf_variant": _VARIANT}
     source = weasyprint.HTML(string=html, base_url=_BASE, url_fetcher=fetcher)
     document = source.render(font_config=_fonts() if own_fonts else _shared_fonts(), **options)
-    pdf = document.write_pdf(**options)
+    pdf = document.write_pdf(finisher=_compress_lightly, **options)
     if fetcher.refused:
         raise Refusal(
             f"A template or the logo asks for '{fetcher.refused[0][:200]}', but a report loads nothing from outside.\n"
             'Put the file in the templates folder, and write {{ asset("NAME") }} for its address.'
         )
     return Printed(pdf, "".join(sorted({chr(code) for font in document.fonts.values() for code in font.missing})))
+
+
+def _compress_lightly(document: Any, pdf: Any) -> None:
+    """Left to itself, the writer compresses each stream twice at level 9, which takes seconds on crowded plots."""
+    for stream in pdf.objects:
+        if getattr(stream, "compress", False):
+            stream.compress = False
+            content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            stream.stream = [zlib.compress(content, 3)]
+            stream.extra = {**stream.extra, "Filter": "/FlateDecode"}
 
 
 def _fonts() -> Any:

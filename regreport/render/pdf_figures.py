@@ -74,7 +74,8 @@ class PdfFigure:
 
 
 def _draw_path(stream: Any, outline: str, properties: dict[str, str]) -> None:
-    fill, stroke = properties.get("fill", "#000000"), properties.get("stroke")
+    are_dots = properties.get("stroke-linecap") == "round"
+    fill, stroke = "none" if are_dots else properties.get("fill", "#000000"), properties.get("stroke")
     operators = []
     if fill != "none":
         stream.set_alpha(float(properties.get("fill-opacity", 1)))
@@ -82,8 +83,7 @@ def _draw_path(stream: Any, outline: str, properties: dict[str, str]) -> None:
     if stroke:
         stream.set_alpha(float(properties.get("stroke-opacity", 1)), stroke=True)
         dashes = properties.get("stroke-dasharray", "").replace(",", " ")
-        cap = int(properties.get("stroke-linecap") == "round")
-        operators.append(f"{_rgb(stroke)} RG {properties.get('stroke-width', 1)} w [{dashes}] 0 d {cap} J")
+        operators.append(f"{_rgb(stroke)} RG {properties.get('stroke-width', 1)} w [{dashes}] 0 d {are_dots:d} J")
     operators += map(_subpath, outline.split("M")[1:])
     operators.append("S" if fill == "none" else "B" if stroke else "f")
     stream.stream.append("\n".join(operators))

@@ -135,7 +135,8 @@ class Canvas:
         per_path = max(_FEWEST_DOTS_PER_PATH, len(x) // _PATHS_PER_CROWD + 1)
         for start in range(0, len(x), per_path):
             part = slice(start, start + per_path)
-            self._repeat([x[part], y[part]] * 2, [Path.MOVETO, Path.CLOSEPOLY], pen)
+            # The fill covers nothing, but without one matplotlib writes each point twice.
+            self._repeat([x[part], y[part]] * 2, [Path.MOVETO, Path.CLOSEPOLY], pen, colour)
 
     @contextmanager
     def hoverable(self, ids: Sequence[str]) -> Iterator[None]:
