@@ -59,7 +59,7 @@ def read_sqlite(path):
 
 
 def read_workbook(path):
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=True).to_python()
 
 
 # The file's name, how to write it, and the bare read.

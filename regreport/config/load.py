@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,9 @@ def _read(path: Path) -> str:
     encoding = "ascii" if content.isascii() else detect_encoding(content)
     if encoding is None:
         raise Refusal(f"{path.name} is not text. A config is a YAML file; 'regreport init DATA' writes one.")
-    return content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # Text copied from a web page has no-break spaces where YAML needs plain ones.
+    return re.sub("(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text)
 
 
 def _load(text: str, name: str, folder: Path, file_name: str | None) -> ConfigFile:

@@ -67,7 +67,7 @@ def _mend(lines: list[str], error: yaml.MarkedYAMLError, mistakes: list[Mistake]
     line, problem = lines[at], error.problem or ""
     if "'\\t'" in problem:
         mistakes.append(Mistake((), "YAML does not allow tabs. Use spaces.", at + 1))
-        lines[:] = [each.replace("\t", "  ") for each in lines]
+        lines[:] = [each.expandtabs(8) for each in lines]
         return True
     if "nests" not in problem and len(line) < _LONGEST_LINE_TO_MEND:
         mended = requote(line)

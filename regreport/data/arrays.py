@@ -50,6 +50,10 @@ def to_mask(flags: pa.Array) -> Mask:
     return to_values(pc.and_kleene(flags, flags.is_valid()).cast(pa.uint8()), np.bool_)
 
 
+def contiguous(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def decoded(array: pa.Array) -> pa.Array:
     """A dictionary of texts as plain texts. Arrow's own cast cannot do it for those that Polars makes."""
     if pa.types.is_dictionary(array.type):

@@ -72,6 +72,10 @@ def test_a_config_saved_on_windows(load, encoding):
     assert load((BASE + "predictors: [Länge]\n").replace("\n", "\r\n").encode(encoding)).predictors == ("Länge",)
 
 
+def test_a_config_copied_from_a_web_page(load):
+    assert load(BASE + "predictors:\n\xa0\xa0-\xa0x\ntitle:\xa0T").predictors == ("x",)
+
+
 def test_all_mistakes_are_listed_at_once_with_their_lines(refusal):
     lines = refusal(BASE + "predictors: [x]\nweight: w\nconfidence: 95\nresponse: z\nerrors: {hac: 2}\n").splitlines()
     causes = ["Did you mean 'weights'?", "below 1", "repeated from line 2", "Name its column with 'time'"]

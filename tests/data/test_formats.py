@@ -107,13 +107,15 @@ def test_json_lines_may_change_type_and_leave_keys_out(read, refusal, small_bloc
 
 @pytest.fixture
 def workbook(tmp_path):
-    def save(**sheets):
+    def save(merged=(), **sheets):
         book = openpyxl.Workbook()
         book.remove(book.active)
         for title, rows in sheets.items():
             sheet = book.create_sheet(title)
             for row in rows:
                 sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
         book.save(tmp_path / "a.xlsx")
         return "a.xlsx"
 
@@ -126,6 +128,11 @@ def test_sheets(read, refusal, workbook):
     assert "'About' and 'New', not read" in read(path=path).reading.notes[1]
     assert read(path=path, sheet="new")["x"] == read(path=path, sheet="3")["x"] == [4, 5, 6]
     assert "Did you mean 'New'?" in refusal(path=path, sheet="Neww")
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(read, workbook):
+    path = workbook(["A1:B1", "A3:A4"], S=[["Title"], ["g", "x"], ["a", 1], [None, 2], [None, 3]])
+    assert read(path=path).values == {"g": ["a", "a", None], "x": [1, 2, 3]}
 
 
 def test_a_sheets_cells(read, refusal, workbook):

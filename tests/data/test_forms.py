@@ -92,7 +92,9 @@ TEXTS = {
 
 
 def workbook(*rows):
-    return lambda path: pd.DataFrame(rows).to_excel(path, index=False, header=False)
+    return lambda path: pd.DataFrame([[*row, *[None] * (4 - len(row))] for row in rows]).to_excel(
+        path, index=False, header=False
+    )
 
 
 def in_pieces(path):
@@ -119,6 +121,7 @@ FILES = {
     "data.xlsx": workbook(HEADER, *ROWS),
     "typed.xlsx": workbook(["Field trial"], [], HEADER, UNITS, *ROWS[:3], [], *ROWS[3:], TOTALS, ["Note: by hand"]),
     "text.xlsx": workbook(HEADER, *([value and f" {value}" for value in row] for row in ROWS)),
+    "european.xlsx": workbook(HEADER, *([value and european(value) for value in row] for row in ROWS)),
     "data.ods": workbook(HEADER, *ROWS),
     "data.dta": lambda path: pyreadstat.write_dta(FRAME, path),
     "data.sav": lambda path: pyreadstat.write_sav(FRAME, path),

@@ -97,7 +97,7 @@ def test_a_total_on_top_is_refused(refusal):
 
 
 def test_a_level_named_total_is_kept_even_where_it_happens_to_be_a_sum(read):
-    assert read("knee,days\nPartial,3\nPartial,4\nTotal,7\nTotal,6\nPartial,2\nTotal,9\n").table.rows == 6
+    assert read("knee,days\nPartial,3\nPartial,4\nTotal,7\nTotal,6\nPartial,2\nTotal,8\n").table.rows == 6
 
 
 def test_a_level_that_is_always_a_sum_is_not_data(read, refusal):

@@ -16,13 +16,13 @@ def open_source(settings: DataSettings, folder: Path, spool: Spool, frame: objec
     if frame is not None:
         from regreport.data.sources.frames import open_frame
 
-        opened, digest = open_frame(frame)
-        return RawSource(opened.name, opened, digest.watch, settings, spool)
+        opened, watch = open_frame(frame)
+        return RawSource(opened.name, opened, watch.watch, settings, spool)
     if settings.sql is not None:
         from regreport.data.sources.sql import open_query
 
-        opened, digest = open_query(settings, folder, spool.closing)
-        return RawSource(opened.name, opened, digest.watch, settings, spool)
+        opened, watch = open_query(settings, folder, spool.closing)
+        return RawSource(opened.name, opened, watch.watch, settings, spool)
     if not settings.path:
         raise Refusal("The config names no data. Add a line such as 'data: sales.csv', or give --data or a DataFrame.")
     files = find_files(settings.path, folder)

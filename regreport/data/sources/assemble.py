@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,15 +12,13 @@ from regreport.config.schema import DataSettings, Kind
 from regreport.data.arrays import of_numpy, to_mask
 from regreport.data.engine import cores
 from regreport.data.sources.columns import ColumnReader, shown
-from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened
+from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Watch
 from regreport.data.sources.totals import Captioned, Totals, captions_of
 from regreport.data.spool import Spool
 from regreport.data.table import ROW, Part, Reading, Table, match_name
 from regreport.errors import Refusal, suggest
 from regreport.wording import listing
 
-# Entered before reading. It gives a function to call afterwards, for the SHA-256 of what was read.
-Watch = Callable[[], AbstractContextManager[Callable[[], str]]]
 _THREADED_ROWS = 5_000
 
 

@@ -18,12 +18,12 @@ def of_cells(cells: Sequence[Any]) -> pa.Array:
     if kinds <= {str, type(None)}:
         return of_texts(cells)
     if kinds <= {float, type(None)}:
-        return of_floats(np.array(cells, float))
+        return of_floats(np.fromiter(cells, float, len(cells)))
     try:
         if kinds == {int}:
             return of_numpy(np.array(cells, np.int64))
         if kinds <= {int, float, type(None)}:
-            values = np.array(cells, float)
+            values = np.fromiter(cells, float, len(cells))
             if float in kinds or not (np.abs(values) >= 2**53).any():  # a long id must keep its last digits
                 return of_floats(values)
     except OverflowError:

@@ -11,7 +11,7 @@ from regreport.config.schema import DataSettings, Kind
 from regreport.data.arrays import among, matches, nulled, of_floats, of_numpy, to_floats, to_mask, to_values
 from regreport.data.sources.dates import DATE, DateParser, days
 from regreport.data.sources.levels import LevelParser, as_is, as_text
-from regreport.data.sources.numbers import INFINITE, NUMBER, NumberParser, padded_codes, trimmed
+from regreport.data.sources.numbers import INFINITE, NUMBER, NumberParser, padded_codes, plain_numbers, trimmed
 from regreport.data.sources.raw import BadValue, Style
 from regreport.data.table import Column
 
@@ -110,7 +110,7 @@ class ColumnReader:
         if not len(present):
             return None
         sample = present.take(of_numpy(np.arange(0, len(present), -(-len(present) // _SAMPLE))))
-        if not _mostly(sample, NUMBER):
+        if plain_numbers(sample) is None and not _mostly(sample, NUMBER):
             return "date" if _mostly(sample, DATE) else "category"
         if matches(sample, r"\d+|.*[A-Za-z].*").all() and padded_codes(present).any():
             return "category"

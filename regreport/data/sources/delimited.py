@@ -10,16 +10,18 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from regreport.config.schema import DataSettings
-from regreport.data.arrays import among, matches, of_texts
+from regreport.data.arrays import among, contiguous, of_texts
 from regreport.data.engine import cores
 from regreport.data.sources.layout import HEAD_ROWS, find_layout
-from regreport.data.sources.numbers import shown_decimal
+from regreport.data.sources.numbers import decimal_in_rows
 from regreport.data.sources.raw import Chunk, Opened, Request, Style
 from regreport.data.sources.records import DELIMITERS, Record, Shape, find_delimiter, records
-from regreport.data.sources.text import LONGEST_ROW, TextFile, count_byte, count_lines, end_of_lines
+from regreport.data.sources.text import LONGEST_ROW, TextFile, count_byte, count_lines, end_of_lines, holds
+from regreport.data.table import SPACE
 from regreport.errors import Refusal
 
 _HEAD_BYTES = 2**20
@@ -61,7 +63,7 @@ def _head(file: TextFile) -> str:
 
 
 def _style(delimiter: str, body: Sequence[Sequence[str]], bare: frozenset[int]) -> Style:
-    shown = shown_decimal(of_texts([cell for row in body for cell in row[:100] if "." in cell or "," in cell]))
+    shown = decimal_in_rows(body)
     # Spreadsheets separate with commas where the decimal mark is a point, and with semicolons where it is a comma.
     usual = {",": ".", ";": ","}.get(delimiter)
     if shown and usual and shown != usual:  # the signs disagree, and codes such as "1,2" may have misled us
@@ -145,8 +147,7 @@ class _Reader:
     def _regular(self, block: bytes, lines: int, places: list[int]) -> dict[int, pa.Array] | None:
         """The columns, if each line is one row of data that needs no mending."""
         shape = self.shape
-        last_line = block[end_of_lines(block[:-1]) :] if b'"' in block else b""
-        if shape.delimiter == " " or last_line.count(b'"') % 2 or (last_line and _has_space_before_quote(block, shape)):
+        if shape.delimiter == " " or block.count(b'"', end_of_lines(block, -1)) % 2 or self._misleads_arrow(block):
             return None
         spare = range(len(shape.header.fields), shape.width)
         try:
@@ -158,14 +159,19 @@ class _Reader:
         # Empty rows and repeated headers show in every column, so that the first few rule them out.
         names, suspect = shape.header.cells(), np.ones(lines, bool)
         for place, texts in columns.items():
-            name = re.escape(names[place]) if place < len(names) and names[place].isascii() else ".*[^ -~].*"
-            suspect &= matches(texts, rf"\W*|\W*{name}\s*")
+            suspect &= among(pc.utf8_trim(texts, SPACE), ["", *names[place : place + 1]])
             if not suspect.any():
-                return columns if not self._has_padded_na(block) else None
+                return columns
         return None
 
-    def _has_padded_na(self, block: bytes) -> bool:
-        return self.bare_na_is_null and b" " in block and b"N" in block and (b" NA" in block or b"NA " in block)
+    def _misleads_arrow(self, block: bytes) -> bool:
+        """Arrow takes a quote after a space as part of the value, and NA beside a space as a word."""
+        mark = re.escape(self.shape.delimiter)
+        start, end = rf"(?:^|[{mark}\r])", rf"(?:$|[{mark}\r])"
+        traps = {b' "': rf'{start} +"'}
+        if self.bare_na_is_null:
+            traps |= {b" NA": rf"{start} +NA *{end}", b"NA ": rf"{start}NA +{end}"}
+        return any(holds(block, sign) and re.search(f"(?m){trap}".encode(), block) for sign, trap in traps.items())
 
     def _parse(self, block: bytes, places: list[int]) -> dict[int, pa.Array]:
         names = [str(place) for place in places]
@@ -183,10 +189,4 @@ class _Reader:
                 quoted_strings_can_be_null=False,
             ),
         )
-        arrays = (column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns)
-        return dict(zip(places, arrays, strict=True))
-
-
-def _has_space_before_quote(block: bytes, shape: Shape) -> bool:
-    """Arrow would take such a quote as part of the value."""
-    return b' "' in block and bool(re.search(rf'(?m)(^|{re.escape(shape.delimiter)}) +"'.encode(), block))
+        return dict(zip(places, map(contiguous, table.columns), strict=True))

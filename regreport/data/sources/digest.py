@@ -2,8 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,12 +23,7 @@ class RowDigest:
             for stream, content in enumerate(_content(array)):
                 self._streams[place, stream].update(np.ascontiguousarray(content))
 
-    @contextmanager
-    def watch(self) -> Iterator[Any]:
-        self._streams.clear()
-        yield self._hexdigest
-
-    def _hexdigest(self) -> str:
+    def sha256(self) -> str:
         whole = hashlib.sha256("\0".join(self._heading).encode(errors="replace"))
         for key in sorted(self._streams):
             whole.update(self._streams[key].digest())

@@ -1,15 +1,18 @@
 """A DataFrame in memory: pandas, or anything that offers the Arrow stream interface."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
+from regreport.data.arrays import contiguous
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.columns import is_text
 from regreport.data.sources.digest import RowDigest
-from regreport.data.sources.raw import Chunk, Opened, Request, Style, chunk_rows
+from regreport.data.sources.raw import Chunk, Opened, Request, Style, Watch, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
@@ -21,20 +24,30 @@ def text_columns(schema: pa.Schema) -> list[int]:
     return [place for place, field in enumerate(schema) if is_text(field.type)][:3]
 
 
-def open_frame(frame: object) -> tuple[Opened, RowDigest]:
+def open_frame(frame: object) -> tuple[Opened, Watch]:
     table = _to_arrow(frame)
     names = [clean_name(name) for name in table.column_names]
-    digest = RowDigest(*names)
 
     def chunks(request: Request) -> Iterator[Chunk]:
-        step = chunk_rows(len(request))
-        for start in range(0, table.num_rows, step):
-            pieces = table.slice(start, step).columns
-            columns = [piece.chunk(0) if piece.num_chunks == 1 else piece.combine_chunks() for piece in pieces]
-            digest.add(columns)
-            yield Chunk({place: columns[place] for place in request})
+        return (Chunk(dict(zip(request, columns, strict=True))) for columns in _slices(table.select(list(request))))
 
-    return Opened(NAME, names, chunks, text_columns(table.schema), Style(typed=True)), digest
+    def sha256() -> str:
+        digest = RowDigest(*names)
+        for columns in _slices(table):
+            digest.add(columns)
+        return digest.sha256()
+
+    @contextmanager
+    def watch() -> Iterator[Callable[[], str]]:
+        with ThreadPoolExecutor(1) as pool:
+            yield pool.submit(sha256).result
+
+    return Opened(NAME, names, chunks, text_columns(table.schema), Style(typed=True)), watch
+
+
+def _slices(table: pa.Table) -> Iterator[list[pa.Array]]:
+    step = chunk_rows(table.num_columns)
+    return ([contiguous(column) for column in table.slice(start, step).columns] for start in range(0, len(table), step))
 
 
 def _to_arrow(frame: Any) -> pa.Table:

@@ -1,13 +1,14 @@
 """Numbers as people write them: either decimal mark, grouped thousands, currency, percent, accountants' minus."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.data.arrays import among, matches, nulled, text_bytes, to_mask
+from regreport.data.arrays import among, matches, nulled, of_texts, text_bytes, to_mask
 from regreport.data.sources.raw import BadValue, Style
 from regreport.data.table import SPACE
 from regreport.stats.arrays import Mask
@@ -56,6 +57,20 @@ def shown_decimal(texts: pa.Array) -> str | None:
     return "." if lead > 0 else "," if lead < 0 else None
 
 
+def decimal_in_rows(rows: Iterable[Sequence[object]]) -> str | None:
+    texts = (cell for row in rows for cell in row[:100] if isinstance(cell, str))
+    return shown_decimal(of_texts([text.strip(SPACE) for text in texts if "." in text or "," in text]))
+
+
+def plain_numbers(texts: pa.Array) -> pa.Array | None:
+    """The quick way, if every value is nothing but a number with a decimal point."""
+    try:
+        texts[:50].cast(pa.float64())  # failing is slow, so fail early
+        return texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
 def padded_codes(texts: pa.Array) -> Mask:
     starts, data = text_bytes(texts)
     if not len(data):
@@ -88,7 +103,9 @@ class NumberParser:
         data = text_bytes(texts)[1]
         if not ((data | 2) == ord(".")).any():  # a comma differs from a point in that one bit
             return
-        self.decimal = shown_decimal(trimmed(texts[:200], self.missing))
+        head = trimmed(texts[:200], self.missing)
+        pointed = self.style.if_point == "." and ord(".") in text_bytes(head)[1] and plain_numbers(head) is not None
+        self.decimal = "." if pointed else shown_decimal(head)
         if self.decimal:
             return
         texts = trimmed(texts, self.missing)
@@ -104,7 +121,6 @@ class NumberParser:
                 )
 
     def _plain(self, texts: pa.Array) -> pa.Array | None:
-        """The quick way, for values that are nothing but a number."""
         if self.unit == "%" and texts.null_count < len(texts):
             return None
         if self.decimal == ",":
@@ -113,12 +129,8 @@ class NumberParser:
             validity, offsets, data = texts.buffers()
             pointed = pa.py_buffer(data.to_pybytes().replace(b",", b"."))
             texts = pa.Array.from_buffers(pa.string(), len(texts), [validity, offsets, pointed], offset=texts.offset)
-        try:
-            texts[:50].cast(pa.float64())  # failing is slow, so fail early
-            numbers = texts.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
-        if self.unit is None and numbers.null_count < len(numbers):
+        numbers = plain_numbers(texts)
+        if self.unit is None and numbers is not None and numbers.null_count < len(numbers):
             self.unit = ""
         return numbers
 

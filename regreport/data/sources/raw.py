@@ -4,6 +4,7 @@ import importlib
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
@@ -13,6 +14,8 @@ from regreport.config.schema import Kind
 from regreport.errors import Refusal
 
 Request = Mapping[int, Kind | None]  # by the column's place
+# Entered before reading. It gives a function to call afterwards, for the SHA-256 of what was read.
+Watch = Callable[[], AbstractContextManager[Callable[[], str]]]
 
 CHUNK_ROWS = 65_536
 CHUNK_CELLS = 2_000_000

@@ -10,6 +10,7 @@ import pyarrow as pa
 from regreport.config.schema import DataSettings
 from regreport.data.sources.cells import cell_text, of_cells
 from regreport.data.sources.layout import HEAD_ROWS, find_layout, is_note
+from regreport.data.sources.numbers import decimal_in_rows
 from regreport.data.sources.raw import Chunk, Opened, Request, Style, optional_library
 from regreport.data.table import SPACE, match_name
 from regreport.errors import Refusal, suggest
@@ -24,7 +25,7 @@ def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             visible = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
             choices = visible if settings.sheet is None else [_named_sheet(settings.sheet, book.sheet_names, name)]
-            sheet, rows = _first_table(book, choices)
+            sheet, rows = _first_table(book, choices, path)
     except (calamine.CalamineError, OSError) as error:
         raise Refusal(f"Cannot read {name}: {error}. Save it again as .xlsx, with no password.") from None
     place = f"{name}, sheet '{sheet}'"
@@ -40,7 +41,8 @@ def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
         columns = {at: _column([row[at] for row in body], settings.missing is None) for at in request}
         yield Chunk(columns, [at + 1 for at in kept])
 
-    style = Style(bare=frozenset(range(len(layout.names)) if settings.missing is None else ()))
+    shown = decimal_in_rows(rows[layout.first_row :][:HEAD_ROWS])
+    style = Style(shown, shown or ".", bare=frozenset(range(len(layout.names)) if settings.missing is None else ()))
     return Opened(place, layout.names, chunks, layout.captions, style, notes, layout.skipped, line_word="sheet row")
 
 
@@ -52,15 +54,26 @@ def _named_sheet(sheet: str, sheets: list[str], name: str) -> str:
     raise Refusal(f"{name} has no sheet '{sheet}'. {suggest(sheet, sheets)}")
 
 
-def _first_table(book: Any, sheets: list[str]) -> tuple[str, list[Row]]:
+def _first_table(book: Any, sheets: list[str], path: Path) -> tuple[str, list[Row]]:
     """Passes over a cover sheet."""
     first: tuple[str, list[Row]] | None = None
     for sheet in sheets:
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = _rows(book, sheet, path)
         first = first or (sheet, rows)
         if sum(any(type(cell) in (float, int) for cell in row) for row in rows[:HEAD_ROWS]) >= 3:
             return sheet, rows
     return first or ("", [])
+
+
+def _rows(book: Any, name: str, path: Path) -> list[Row]:
+    """A cell that is merged down a column holds its value for each of those rows."""
+    knows_merges = path.suffix.lower() != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if knows_merges else ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    return list(rows)
 
 
 def _texts(row: Row) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection
 from regreport.config.schema import DataSettings
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.digest import RowDigest
-from regreport.data.sources.raw import Chunk, Opened, Request, chunk_rows, optional_library
+from regreport.data.sources.raw import Chunk, Opened, Request, Watch, chunk_rows, optional_library
 from regreport.data.table import clean_name
 from regreport.errors import Refusal, RegreportError
 
@@ -21,7 +21,7 @@ CONNECT_SECONDS = 10
 _QUERY = re.compile(r"(?:[\s(]|--[^\n]*+|/\*(?>.*?\*/))*+(?:select|with|values|table)\b", re.IGNORECASE | re.DOTALL)
 
 
-def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tuple[Opened, RowDigest]:
+def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tuple[Opened, Watch]:
     query = (settings.sql or "").strip().rstrip("; \n")
     if not _QUERY.match(query):
         raise Refusal("data.sql must be one query that returns rows, starting with SELECT or WITH.")
@@ -42,7 +42,7 @@ def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tupl
                 yield Chunk({place: columns[place] for place in request})
 
     notes = [f"Rows from {url.get_backend_name()}, in the order in which the query gave them."]
-    return Opened(name, names, chunks, range(min(3, len(names))), notes=notes), digest
+    return Opened(name, names, chunks, range(min(3, len(names))), notes=notes), lambda: nullcontext(digest.sha256)
 
 
 def _url_in(variable: str) -> URL:

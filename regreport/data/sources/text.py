@@ -91,6 +91,17 @@ def count_lines(block: bytes) -> int:
     return (count_byte(block, b"\n") or count_byte(block, b"\r")) + (not block.endswith((b"\n", b"\r")))
 
 
-def end_of_lines(block: bytes) -> int:
+def holds(block: bytes, sign: bytes) -> bool:
+    """As `sign in block`, but several times faster."""
+    if not all(byte in block for byte in sign):
+        return False
+    data = np.frombuffer(block, np.uint8)
+    places = np.flatnonzero(data[: len(data) - len(sign) + 1] == sign[0])
+    for offset, byte in enumerate(sign[1:], 1):
+        places = places[data[places + offset] == byte]
+    return bool(len(places))
+
+
+def end_of_lines(block: bytes, before: int | None = None) -> int:
     """Where the last whole line ends."""
-    return block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+    return block.rfind(b"\n", 0, before) + 1 or block.rfind(b"\r", 0, -1) + 1
