@@ -17,12 +17,12 @@ def open_source(settings: DataSettings, folder: Path, spool: Spool, frame: objec
         from regreport.data.sources.frames import open_frame
 
         opened, watch = open_frame(frame)
-        return RawSource(opened.name, opened, watch.watch, settings, spool)
+        return RawSource(opened.name, opened, watch, settings, spool)
     if settings.sql is not None:
         from regreport.data.sources.sql import open_query
 
         opened, watch = open_query(settings, folder, spool.closing)
-        return RawSource(opened.name, opened, watch.watch, settings, spool)
+        return RawSource(opened.name, opened, watch, settings, spool)
     if not settings.path:
         raise Refusal("The config names no data. Add a line such as 'data: sales.csv', or give --data or a DataFrame.")
     files = find_files(settings.path, folder)

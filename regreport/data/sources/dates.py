@@ -2,13 +2,16 @@
 
 import datetime
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regreport.data.arrays import among, of_floats, to_floats
 from regreport.data.sources.raw import BadValue
+from regreport.stats.arrays import Floats
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: month for month, name in enumerate(_NAMES.split(), 1) for end in (3, 9)} | {"sept": 9}
@@ -16,9 +19,11 @@ _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<y>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = (
-    r"(?:(?:T|,?\s+)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:[.,]\d+)?))?\s?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT|(?P<sign>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?)?"
+_BEFORE_TIME = r"(?:T|,?\s+)"
+_TIME = re.compile(
+    r"(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:[.,]\d+)?))?\s?(?P<half>[ap]m)?"
+    r" ?(?:Z|UTC|GMT|(?P<sign>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?",
+    re.IGNORECASE,
 )
 _SPELLINGS = (
     r"(?P<y>\d{4})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)",
@@ -36,9 +41,9 @@ _SPELLINGS = (
 )
 # These are numbers too, so they are dates only in a column that is known to hold dates.
 _DIGITS_ONLY = r"(?P<y>\d{4})(?:(?P<m>\d\d)(?P<d>\d\d)?)?"
-DATE = "(?i:" + re.sub(r"\(\?P<\w+>", "(?:", f"(?:{'|'.join(_SPELLINGS)}){_TIME}") + ")"
+DATE = "(?i:" + re.sub(r"\(\?P<\w+>", "(?:", f"(?:{'|'.join(_SPELLINGS)})(?:{_BEFORE_TIME}{_TIME.pattern})?") + ")"
 
-_EPOCH = datetime.datetime(1970, 1, 1)
+_EPOCH = datetime.date(1970, 1, 1)
 _PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 _NOT_A_DATE = (
     "which is not a date such as 2024-01-31. Correct it, list it in data.missing if it means no value, "
@@ -66,19 +71,24 @@ class DateParser:
                 return days(texts.cast(pa.timestamp("us", zone)))
             except pa.ArrowInvalid:
                 continue
-        encoded = texts.dictionary_encode()
-        patterns = [re.compile(spelling + _TIME, re.IGNORECASE) for spelling in (*_SPELLINGS, _DIGITS_ONLY)]
-        found = {text: _fields(text, patterns) for text in encoded.dictionary.to_pylist()}
-        self._settle_order(found, texts)
-        values = []
-        for text, fields in found.items():
-            try:
-                values.append(_days(fields, self.order))
-            except (KeyError, ValueError, OverflowError):
-                first = {"dmy": "day", "mdy": "month"}.get(self.order or "") if "a" in fields else None
-                problem = f"which is not a date with the {first} first. Correct it, or set data.date_order."
-                raise BadValue(among(texts, [text]).argmax(), problem if first else _NOT_A_DATE) from None
-        return of_floats(np.array(values, float)).take(encoded.indices)
+        # Apart, days and times of day have few distinct values.
+        day_texts = pc.replace_substring_regex(texts, rf"{_BEFORE_TIME}\d\d?:\d\d.*", "")
+        times = pc.extract_regex(texts, r"(?P<time>\d\d?:\d\d.*)").flatten()[0]
+        patterns = [re.compile(spelling, re.IGNORECASE) for spelling in (*_SPELLINGS, _DIGITS_ONLY)]
+        found = {text: _fields(text, patterns) for text in day_texts.drop_null().unique().to_pylist()}
+        self._settle_order(found, day_texts)
+        midnights = _each(day_texts, lambda text: 86_400 * self._day(found[text]))
+        return of_floats((midnights + np.nan_to_num(_each(times, _seconds))) / 86_400)
+
+    def _day(self, fields: dict[str, str]) -> int:
+        if "a" not in fields:
+            return _day(fields)
+        first, second = "md" if self.order == "mdy" else "dm"
+        try:
+            return _day(fields | {first: fields["a"], second: fields["b"]})
+        except ValueError:
+            lead = "month" if self.order == "mdy" else "day"
+            raise BadValue(0, f"which is no date with the {lead} first. Correct it, or set data.date_order.") from None
 
     def _settle_order(self, found: dict[str, dict[str, str]], texts: pa.Array) -> None:
         pairs = {text: (int(fields["a"]), int(fields["b"])) for text, fields in found.items() if "a" in fields}
@@ -102,17 +112,32 @@ def _fields(text: str, patterns: list[re.Pattern[str]]) -> dict[str, str]:
     return {}
 
 
-def _days(fields: dict[str, str], order: str | None) -> float:
-    if "a" in fields:
-        fields = fields | dict(zip("md" if order == "mdy" else "dm", (fields["a"], fields["b"]), strict=True))
+def _each(texts: pa.Array, value_of: Callable[[str], float]) -> Floats:
+    encoded, values = texts.dictionary_encode(), []
+    for text in encoded.dictionary.to_pylist():
+        try:
+            values.append(value_of(text))
+        except (BadValue, KeyError, ValueError) as error:
+            problem = str(error) if isinstance(error, BadValue) else _NOT_A_DATE
+            raise BadValue(among(texts, [text]).argmax(), problem) from None
+    return to_floats(of_floats(np.array(values, float)).take(encoded.indices))
+
+
+def _day(fields: dict[str, str]) -> int:
     year = int(fields["y"])
     if len(fields["y"]) == 2:
         year += 1900 if year >= 69 else 2000
     month = 3 * int(fields["q"]) - 2 if "q" in fields else _MONTHS.get(name := fields.get("m", "1")) or int(name)
-    hour = int(fields.get("H", 0))
+    return (datetime.date(year, month, int(fields.get("d", 1))) - _EPOCH).days
+
+
+def _seconds(text: str) -> float:
+    """Since midnight in UTC."""
+    fields = _fields(text, [_TIME])
+    hour, minute, second = int(fields["H"]), int(fields["M"]), float(fields.get("S", "0").replace(",", "."))
+    if hour > 24 or minute > 59 or second >= 61:
+        raise ValueError(text)
     if "half" in fields:
         hour = hour % 12 + 12 * (fields["half"] == "pm")
-    moment = datetime.datetime(year, month, int(fields.get("d", 1)), hour, int(fields.get("M", 0)))
-    ahead = (int(fields.get("zh", 0)) * 3600 + int(fields.get("zm", 0)) * 60) * (-1 if fields.get("sign") == "-" else 1)
-    seconds = float(fields.get("S", "0").replace(",", "."))
-    return (moment + datetime.timedelta(seconds=seconds - ahead) - _EPOCH) / datetime.timedelta(days=1)
+    ahead = (int(fields.get("zh", 0)) * 60 + int(fields.get("zm", 0))) * (-1 if fields.get("sign") == "-" else 1)
+    return (hour * 60 + minute - ahead) * 60 + second
