@@ -63,7 +63,8 @@ class Spool:
     def add(self, batches: Sequence[pa.RecordBatch]) -> Part:
         """Keep one or more batches of the same schema as a part."""
         size = sum(batch.nbytes for batch in batches)
-        if size <= self._room:
+        # Once parts spill, a small one may be the slice of a large batch, which it would keep in memory.
+        if size <= self._room and self._folder is None:
             self._room -= size
             return MemoryPart(tuple(batches))
         try:

@@ -39,9 +39,7 @@ def captions_of(chunk: Chunk, places: Sequence[int]) -> tuple[dict[int, str], li
         if not is_text(array.type):
             continue
         texts = decoded(array).cast(pa.string())
-        if text_bytes(texts)[1].max(initial=0) < ord("A"):
-            continue
-        rows = np.flatnonzero(matches(texts, CAPTION))
+        rows = np.flatnonzero(_may_hold_captions(texts) and matches(texts, CAPTION))
         if not len(rows):
             continue
         captions = texts.take(of_numpy(rows))
@@ -51,6 +49,13 @@ def captions_of(chunk: Chunk, places: Sequence[int]) -> tuple[dict[int, str], li
             sure = sure | matches(captions, f"(?i:{_PLAIN_TOTAL})") | (rows >= len(texts) - _TAIL_ROWS)
         certain += rows[sure].tolist()
     return found, certain
+
+
+def _may_hold_captions(texts: pa.Array) -> bool:
+    """Spares the search in a column with no letters, or with few levels."""
+    if text_bytes(texts)[1].max(initial=0) < ord("A"):
+        return False
+    return len(texts[:200].unique()) > 100 or bool(matches(texts.unique(), CAPTION).any())
 
 
 class Totals:
