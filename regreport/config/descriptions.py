@@ -41,7 +41,7 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "decimal": "The decimal mark. Default: found.",
         "encoding": "The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, as found.",
         "date_order": "Whether 01/02/2024 has the day or the month first.",
-        "missing": "Values that mean no value. In text columns they replace the default ones.",
+        "missing": "More values that mean no value. An empty list makes an unquoted NA a level.",
         "sql": "A query that returns the rows.",
         "url_env": "The name of the environment variable that holds the database's URL.",
     },

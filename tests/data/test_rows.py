@@ -59,6 +59,15 @@ def test_the_header_is_found(read, content, names):
     assert (list(result.values), result.table.rows) == (names, 2)
 
 
+def test_values_below_a_detection_limit_are_no_units_row(refusal):
+    assert "'<5'" in refusal("id,x,y\na,<5,<2\nb,1,2\nc,2,3\nd,2,3\n")
+
+
+def test_many_empty_rows_at_the_end(read, small_blocks):
+    result = read(file([*ROWS, "last,1,", *[",,"] * 900]))
+    assert (result.table.rows, result.reading.skipped) == (301, {"empty row": 900})
+
+
 def test_header_row_overrules_the_search(read, refusal):
     assert read("1,2\nx,y\n3,4\n5,6\n", header_row=2).values == {"x": [3, 5], "y": [4, 6]}
     assert "data.header_row" in refusal("x,y\n1,2\n", header_row=9)

@@ -99,8 +99,16 @@ def test_a_bare_na_among_codes_is_refused_until_the_config_settles_it(read, refu
     assert read(content, missing=("NA",))["x"] == ["EU", None, "APAC", None]
 
 
+@pytest.mark.parametrize(
+    ("other", "missing", "expected"),
+    [("Day", ("-999",), None), ("EU", ("-999",), "NA"), ("Day", (), "NA"), ("Day", ("", "-999"), "NA")],
+)
+def test_what_a_list_of_missing_values_makes_of_na(read, other, missing, expected):
+    assert read(column(other, "NA", ""), missing=missing)["x"] == [other, expected, None]
+
+
 def test_numbers_as_a_category_have_no_needless_point(read):
-    assert read(column("6.0", "6", "4.5", "NA"), {"x": "category"})["x"] == ["6", "6", "4.5", None]
+    assert read(column("6.0", "6", "4.5", "N/A"), {"x": "category"})["x"] == ["6", "6", "4.5", None]
 
 
 def test_padded_codes_can_be_declared_numbers(read):

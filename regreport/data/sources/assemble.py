@@ -76,8 +76,8 @@ class _Assembly:
     def batches(self, file: Opened) -> Iterator[pa.RecordBatch]:
         places = {name: _place(name, file) for name in self.readers}
         request = dict.fromkeys(file.captions) | {places[name]: reader.kind for name, reader in self.readers.items()}
-        for reader in self.readers.values():
-            reader.start_file(file.style)
+        for name, reader in self.readers.items():
+            reader.start_file(file.style, places[name] in file.style.bare)
         for batch in Totals(file, list(self.readers)).removed(self._typed(file, places, file.chunks(request))):
             if batch.num_rows:
                 numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))
@@ -123,7 +123,7 @@ class _Assembly:
 
     def check_bare_na(self) -> None:
         for name, reader in self.readers.items():
-            if reader.kind == "category" and reader.bare_na and (codes := reader.levels.codes()):
+            if codes := reader.doubtful_codes():
                 raise ColumnRefusal(
                     f"{reader.bare_na}: '{name}' holds NA among codes such as {listing(codes)}, so it may be a code or "
                     "a missing value. Set data.missing to [NA] if it is missing, or to [] if it is a code."
@@ -143,7 +143,7 @@ class _Conversion:
 
     def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array:
         array = self.chunk.columns[place]
-        if place in self.file.style.bare and array.type == pa.string() and array.null_count and not reader.bare_na:
+        if not reader.bare_na and reader.has_bare_na(array):
             reader.bare_na = self._where(int(to_mask(array.is_null()).argmax()))
         try:
             return reader.convert(array)

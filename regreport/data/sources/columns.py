@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.config.schema import DataSettings, Kind
-from regreport.data.arrays import among, matches, nulled, of_floats, of_numpy, to_floats, to_mask, to_values
+from regreport.data.arrays import among, matches, nulled, of_floats, of_numpy, of_texts, to_floats, to_mask, to_values
 from regreport.data.sources.dates import DATE, DateParser, days
 from regreport.data.sources.levels import LevelParser, as_is, as_text
 from regreport.data.sources.numbers import INFINITE, NUMBER, NumberParser, padded_codes, plain_numbers, trimmed
@@ -37,7 +37,8 @@ class ColumnReader:
     def __init__(self, kind: Kind | None, settings: DataSettings) -> None:
         self.kind = kind
         self.bare_na: str | None = None  # where the first unquoted NA stands
-        self.levels = LevelParser(settings.missing)
+        self._na_is_level: bool | None = None
+        self._levels = LevelParser(settings.missing or ())
         self._settings = settings
         self._missing = settings.missing or ()
         self._missing_numbers = list(_numbers_among(self._missing))
@@ -45,9 +46,10 @@ class ColumnReader:
         self._order: dict[str, None] = {}
         self._may_be_codes = False
         self._empty = True
-        self.start_file(Style())
+        self.start_file(Style(), bare=False)
 
-    def start_file(self, style: Style) -> None:
+    def start_file(self, style: Style, bare: bool) -> None:
+        self._bare = bare
         self._numbers = NumberParser(style, self._missing, self._settings.decimal)
 
     def convert(self, array: pa.Array) -> pa.Array:
@@ -59,6 +61,14 @@ class ColumnReader:
         values = {"number": self._to_numbers, "date": self._to_dates, "category": self._to_levels}[self.kind](array)
         self._empty &= values.null_count == len(values)
         return values
+
+    def has_bare_na(self, array: pa.Array) -> bool:
+        return bool(self._bare and array.type == pa.string() and array.null_count)
+
+    def doubtful_codes(self) -> list[str]:
+        """Some of the levels, if an unquoted NA may be one more of them and the config does not say."""
+        in_doubt = self.bare_na and self._settings.missing is None and "NA" not in self._levels.seen
+        return self._levels.codes() if in_doubt else []
 
     def column(self, label: str | None) -> Column:
         return Column(self.kind or "number", tuple(self._order) or None, label, self._empty)
@@ -75,7 +85,7 @@ class ColumnReader:
         if self.kind == "date" and self._dates.order:
             yield f"as dates with the {'day' if self._dates.order == 'dmy' else 'month'} first"
         if self.kind == "category" and self.bare_na:
-            yield "with NA as a missing value"
+            yield f"with NA as a {'level' if self._na_is_level else 'missing value'}"
 
     def _unpacked(self, array: pa.Array) -> pa.Array:
         try:
@@ -83,7 +93,7 @@ class ColumnReader:
                 self.kind = self.kind or "category"
                 levels = self._unpacked(array.dictionary)
                 if array.type.ordered and self.kind == "category":
-                    self._order |= dict.fromkeys(self.levels.clean(as_text(levels)).drop_null().to_pylist())
+                    self._order |= dict.fromkeys(self._levels.clean(as_text(levels)).drop_null().to_pylist())
                 return levels.take(array.indices)
             if pa.types.is_float16(array.type):
                 return array.cast(pa.float32())
@@ -142,7 +152,12 @@ class ColumnReader:
         return self._dates.parse(trimmed(as_text(array), self._missing))
 
     def _to_levels(self, array: pa.Array) -> pa.Array:
-        return self.levels.parse(as_text(array))
+        levels, listed = self._levels.parse(as_text(array)), self._settings.missing
+        if listed is None or "NA" in listed or not self.has_bare_na(array):
+            return levels
+        if self._na_is_level is None:  # a list of other words, such as -999, says nothing of NA unless it is in doubt
+            self._na_is_level = not listed or "" in listed or bool(self._levels.codes())
+        return self._levels.parse(pc.coalesce(array, of_texts(["NA"])[0])) if self._na_is_level else levels
 
 
 def _mostly(texts: pa.Array, pattern: str) -> bool:

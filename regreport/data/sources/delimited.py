@@ -44,9 +44,8 @@ def open_delimited(path: Path, name: str, settings: DataSettings) -> Opened:
     widths = Counter(len(row.fields) for row in body if len(row.fields) >= named)
     shape = Shape(name, delimiter, rows[layout.header], named, max(widths, key=widths.__getitem__, default=named))
     above = head[: rows[layout.first_row - 1].end].encode()
-    reader = _Reader(file, shape, above, settings.missing is None, layout.skipped)
-    bare = _unquoted_columns(body, named) if settings.missing is None else frozenset()
-    style = _style(delimiter, cells[layout.first_row :], bare)
+    reader = _Reader(file, shape, above, layout.skipped)
+    style = _style(delimiter, cells[layout.first_row :], _unquoted_columns(body, named))
     return Opened(name, layout.names, reader.chunks, layout.captions, style, reader.notes, reader.skipped)
 
 
@@ -84,7 +83,6 @@ class _Reader:
     file: TextFile
     shape: Shape
     above: bytes  # all that comes before the first data row
-    bare_na_is_null: bool
     skipped: Counter[str]
     notes: list[str] = field(default_factory=list)
 
@@ -136,13 +134,15 @@ class _Reader:
             whole = row.end
         return whole
 
-    def _chunk(self, block: bytes, lines: Sequence[int], places: list[int]) -> tuple[Chunk, Counter[str]]:
+    def _chunk(self, block: bytes, lines: range, places: list[int]) -> tuple[Chunk, Counter[str]]:
         skipped: Counter[str] = Counter()
-        columns = self._regular(block, len(lines), places)
-        if columns is None:
-            text, lines = self.shape.mend(block.decode(), lines[0], skipped)
-            columns = self._parse(text.encode(), places) if lines else dict.fromkeys(places, of_texts([]))
-        return Chunk(columns, lines), skipped
+        block = self.shape.without_empty_end(block, skipped)
+        lines = lines[: len(lines) - skipped.total()]
+        columns = self._regular(block, len(lines), places) if block else None
+        if columns is not None:
+            return Chunk(columns, lines), skipped
+        text, kept = self.shape.mend(block.decode(), lines.start, skipped)
+        return Chunk(self._parse(text.encode(), places) if kept else dict.fromkeys(places, of_texts([])), kept), skipped
 
     def _regular(self, block: bytes, lines: int, places: list[int]) -> dict[int, pa.Array] | None:
         """The columns, if each line is one row of data that needs no mending."""
@@ -168,9 +168,7 @@ class _Reader:
         """Arrow takes a quote after a space as part of the value, and NA beside a space as a word."""
         mark = re.escape(self.shape.delimiter)
         start, end = rf"(?:^|[{mark}\r])", rf"(?:$|[{mark}\r])"
-        traps = {b' "': rf'{start} +"'}
-        if self.bare_na_is_null:
-            traps |= {b" NA": rf"{start} +NA *{end}", b"NA ": rf"{start}NA +{end}"}
+        traps = {b' "': rf'{start} +"', b" NA": rf"{start} +NA *{end}", b"NA ": rf"{start}NA +{end}"}
         return any(holds(block, sign) and re.search(f"(?m){trap}".encode(), block) for sign, trap in traps.items())
 
     def _parse(self, block: bytes, places: list[int]) -> dict[int, pa.Array]:
@@ -185,7 +183,7 @@ class _Reader:
                 column_types=dict.fromkeys(names, pa.string()),
                 include_columns=names,
                 null_values=["NA"],
-                strings_can_be_null=self.bare_na_is_null,
+                strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),
         )

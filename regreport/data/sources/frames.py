@@ -78,7 +78,9 @@ def _from_series(values: Any) -> pa.Array:
             return array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass
-    cells = of_cells([None if absent else cell for cell, absent in zip(values.tolist(), values.isna(), strict=True)])
+    cells = of_cells(
+        [None if absent else cell for cell, absent in zip(values.to_numpy(object).tolist(), values.isna(), strict=True)]
+    )
     if values.dtype != "category":
         return cells
     levels = of_cells(values.array.categories.tolist())

@@ -96,7 +96,7 @@ def _is_all_but_first(row: Cells, used: set[int]) -> bool:
 
 
 def _is_title(row: Cells) -> bool:
-    return row[0].endswith(":") or ": " in row[0] or row[0].startswith("# ")
+    return row[0].endswith(":") or row[0].startswith("# ")
 
 
 def _looks_like_units(row: Cells) -> bool:
@@ -104,7 +104,7 @@ def _looks_like_units(row: Cells) -> bool:
 
 
 def _is_units(row: Cells, numeric: set[int]) -> bool:
-    if any(at < len(row) and _FIGURES.fullmatch(row[at]) for at in numeric):
+    if any(at < len(row) and _FIGURES.fullmatch(row[at].lstrip("<>≤≥~ ")) for at in numeric):
         return False
     words = _words(row, numeric)
     rest = [cell for at, cell in enumerate(row) if at not in numeric and not re.fullmatch("(?i)units?:?", cell)]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.data.arrays import among, matches, nulled, of_texts, text_bytes, to_floats
-from regreport.data.sources.numbers import NEVER_A_LEVEL
+from regreport.data.sources.numbers import NEVER_A_LEVEL, NO_NUMBER
 from regreport.data.table import SPACE, clean_name
 
 FEW_LEVELS = 2_000
@@ -40,7 +40,7 @@ def as_is(array: pa.Array) -> pa.Array:
 class LevelParser:
     """Learns from the first values whether they are truth values, numbers, or so many that a dictionary is no use."""
 
-    missing: tuple[str, ...] | None
+    missing: tuple[str, ...]
     seen: set[str] = field(default_factory=set)  # a sample
     _started: bool = False
     _boolean: bool = False
@@ -63,19 +63,22 @@ class LevelParser:
         levels = pc.utf8_trim(levels, SPACE)
         if (text_bytes(levels)[1] > 127).any():
             levels = of_texts([level and clean_name(level) for level in levels.to_pylist()])
-        levels = nulled(levels, among(levels, NEVER_A_LEVEL if self.missing is None else ("", *self.missing)))
+        levels = nulled(levels, among(levels, (*NEVER_A_LEVEL, *self.missing)))
         if not self.seen:
             present = levels.drop_null()
             self._boolean = bool(matches(present, _BOOLEAN).all())
-            self._numeric = bool(matches(present, r"-?\d+([.,]\d+)?").all())
+            numbers = matches(present, r"-?\d+([.,]\d+)?")
+            self._numeric = bool(numbers.any() and (numbers | among(present, NO_NUMBER)).all())
         if self._boolean:
             levels = pc.replace_substring_regex(levels, "^(?i:true)$", "TRUE")
             levels = pc.replace_substring_regex(levels, "^(?i:false)$", "FALSE")
         if self._numeric:  # but 1.000 may be a thousand
-            levels = pc.replace_substring_regex(levels, r"^(-?\d+)[.,]00?$", r"\1")
+            levels = pc.replace_substring_regex(
+                nulled(levels, among(levels, NO_NUMBER)), r"^(-?\d+)[.,](00?|0{4,})$", r"\1"
+            )
         return levels
 
     def codes(self) -> list[str]:
         """Some levels that NA could be one more of, if most levels are such codes."""
         codes = sorted(filter(_CODE.fullmatch, self.seen))
-        return codes[:3] if 2 * len(codes) >= len(self.seen) and "NA" not in codes else []
+        return codes[:3] if 2 * len(codes) >= len(self.seen) else []

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from regreport.data.sources.layout import HEAD_ROWS, is_note
+from regreport.data.sources.text import count_lines
 from regreport.data.table import SPACE
 from regreport.errors import Refusal
 
@@ -104,9 +105,21 @@ class Shape:
             lines.append(record.line)
         return "\n".join([*rows, ""]), lines
 
+    def without_empty_end(self, block: bytes, skipped: Counter[str]) -> bytes:
+        """A spreadsheet may save a million rows of nothing but separators."""
+        blank = b"\r\n" + self.delimiter.encode()
+        if block[-len(self.header.fields) - 3 :].strip(blank):
+            return block
+        filled = len(block.rstrip(blank))
+        ending = re.compile(_LINE_END.pattern.encode()).search(block, filled)
+        end = 0 if not filled else ending.end() if ending else len(block)
+        skipped["empty row"] += count_lines(block[end:]) if end < len(block) else 0
+        return block[:end]
+
     def without_notes(self, block: bytes, skipped: Counter[str]) -> bytes:
         """Of the file's last block."""
-        end = len(block.rstrip(b"\x1a"))
+        block = self.without_empty_end(block.rstrip(b"\x1a"), skipped)
+        end = len(block)
         while end:
             stop = end - next(len(ending) for ending in _ENDINGS if block.endswith(ending, 0, end))
             start = block.rfind(b"\n", 0, stop) + 1

@@ -38,11 +38,11 @@ def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
     def chunks(request: Request) -> Iterator[Chunk]:
         kept = _data_rows(rows, layout.first_row, head[layout.header], layout.skipped)
         body = [rows[at] for at in kept]
-        columns = {at: _column([row[at] for row in body], settings.missing is None) for at in request}
+        columns = {at: _column([row[at] for row in body]) for at in request}
         yield Chunk(columns, [at + 1 for at in kept])
 
     shown = decimal_in_rows(rows[layout.first_row :][:HEAD_ROWS])
-    style = Style(shown, shown or ".", bare=frozenset(range(len(layout.names)) if settings.missing is None else ()))
+    style = Style(shown, shown or ".", bare=frozenset(range(len(layout.names))))
     return Opened(place, layout.names, chunks, layout.captions, style, notes, layout.skipped, line_word="sheet row")
 
 
@@ -96,11 +96,11 @@ def _data_rows(rows: list[Row], start: int, header: list[str], skipped: Counter[
     return kept
 
 
-def _column(cells: list[Any], na_is_null: bool) -> pa.Array:
+def _column(cells: list[Any]) -> pa.Array:
     if str not in set(map(type, cells)):
         return of_cells(cells)
     if all(cell == "" for cell in cells if isinstance(cell, str)):
         numbers = of_cells([None if cell == "" else cell for cell in cells])
         if numbers.type != pa.string():
             return numbers
-    return of_cells([None if na_is_null and text.strip() == "NA" else text for text in map(cell_text, cells)])
+    return of_cells([None if text.strip() == "NA" else text for text in map(cell_text, cells)])
