@@ -13,6 +13,7 @@ Values = NDArray[np.float64]
 Severity = Literal["serious", "caution", "note"]
 Verdict = Literal["sound", "review", "failed"]
 Outcome = Literal["pass", "warn", "fail", "not assessed"]
+VERDICTS = {"sound": "Sound", "review": "Review needed", "failed": "Gate failed"}
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Finding:
     action: str
     yaml: str | None = None  # to paste into the config
     section: str = ""  # the key of the section that holds the evidence
-    weight: float = 0.0  # ranks findings of one severity, largest first
-    explains: tuple[tuple[str, str | None], ...] = ()  # (code, subject or None for any) of its symptoms
+    weight: float = field(default=0.0, repr=False)  # ranks findings of one severity, largest first
+    explains: tuple[tuple[str, str | None], ...] = field(default=(), repr=False)  # code, and subject or None for any
     cause: str | None = None  # the code of the finding that this one is a symptom of
     accepted: str | None = None  # the reason, while a waiver holds
 
@@ -237,3 +238,15 @@ class Report:
     purpose: str | None = None
     run_id: str = ""
     date: str = ""  # ISO 8601, UTC
+
+    def in_brief(self) -> list[str]:
+        """The verdict and the findings of page one, for a terminal."""
+        if self.summary is None:
+            return [self.title]
+        lines = [f"{VERDICTS[self.summary.verdict]}. {self.summary.reason}"]
+        for place, finding in enumerate(self.summary.findings, 1):
+            lines += [
+                f"{place}. {finding.message} {finding.action}",
+                *(f"     {line}" for line in (finding.yaml or "").splitlines()),
+            ]
+        return lines

@@ -60,6 +60,10 @@ async def together(*jobs: Awaitable[Any]) -> list[Any]:
     return await _InStep(jobs)
 
 
+async def named(**jobs: Awaitable[Any]) -> dict[str, Any]:
+    return dict(zip(jobs, await _InStep(tuple(jobs.values())), strict=True))
+
+
 async def each(jobs: Iterable[Awaitable[T]]) -> list[T]:
     return await _InStep(tuple(jobs))
 

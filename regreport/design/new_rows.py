@@ -81,4 +81,6 @@ def _from_file(plan: Plan, path: str, spool: Spool) -> NewRows:
     names = _needed(plan, source.names)
     table = source.read({name: plan.kind(node) for node, name in names.items()})
     frame = first_rows(table, MAX_ROWS + 1)
-    return NewRows(Frame(frame.row, {node.name: frame.columns[name] for node, name in names.items()}), table.reading.sha256)
+    return NewRows(
+        Frame(frame.row, {node.name: frame.columns[name] for node, name in names.items()}), table.reading.sha256
+    )

@@ -206,7 +206,7 @@ def settle(plan: Plan, table: Table) -> Plan:
         example = next(iter(_labels(head, response.node).levels), "yes")
         raise Refusal(
             f"{place('response')}: '{response.text}' holds text, such as '{example}', and a response must be a "
-            f"number. To model the share of one level, write: response: {response.text} == \"{example}\""
+            f'number. To model the share of one level, write: response: {response.text} == "{example}"'
         )
     reasons = {term: _unfit(plan, term.node, head) for term in plan.declared.predictors}
     left_out = {term: why for term, why in reasons.items() if why} if plan.config.predictors == "all" else {}

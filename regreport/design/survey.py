@@ -60,13 +60,14 @@ async def take_survey(plan: Plan) -> Survey:
     nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *plan.declared.inputs(), *roles]))
     numeric = [node for node in nodes if plan.kind(node) != "category"]
     categories = [node.name for node in nodes if node not in numeric]
-    accounts, moments, levels, _ = await together(
+    accounts, excluded, moments, levels, _ = await together(
         total(partial(_account, selection)),
+        count_exclusions(plan),
         Reducer(partial(_moments, selection, numeric), _pooled),
         each(Reducer(partial(_levels, selection, name), partial(_both_levels, name)) for name in categories),
         _refuse_undefined(plan, selection),
     )
-    rows_read, dropped, missing, excluded = accounts
+    rows_read, dropped, missing = accounts
     rows_used = rows_read - dropped.total()
     if rows_used < MIN_ROWS:
         raise Refusal(_too_few(rows_read, dropped, missing))
@@ -88,12 +89,22 @@ def _split(selection: Selection, frame: Frame) -> tuple[dict[str, Mask], Mask, F
     return frame.once("selected", split)
 
 
-def _account(selection: Selection, frame: Frame) -> tuple[int, Counter[str], Counter[str], Counter[str]]:
+def _account(selection: Selection, frame: Frame) -> tuple[int, Counter[str], Counter[str]]:
     reasons, _, _ = _split(selection, frame)
     incomplete = frame.take(reasons["missing"])
     missing = Counter({name: int(is_missing(incomplete.columns[name]).sum()) for name in selection.needed})
-    named = selection.names(frame.take(selection.names.among(selection.excluded, frame))) if selection.excluded else []
-    return len(frame), +Counter({why: int(rows.sum()) for why, rows in reasons.items()}), +missing, Counter(named)
+    return len(frame), +Counter({why: int(rows.sum()) for why, rows in reasons.items()}), +missing
+
+
+async def count_exclusions(plan: Plan) -> Counter[str]:
+    """The rows that have each excluded id."""
+    selection = Selection.of_plan(plan)
+    if not selection.excluded:
+        return Counter()
+    (found,) = await total(
+        lambda frame: (Counter(selection.names(frame.take(selection.names.among(selection.excluded, frame)))),)
+    )
+    return found
 
 
 def _moments(selection: Selection, nodes: list[Node], frame: Frame) -> Floats | None:
@@ -125,7 +136,9 @@ def _levels(selection: Selection, name: str, frame: Frame) -> LevelCounts:
     column = frame.columns[name]
     assert isinstance(column, Labels)
     lost = reasons["missing"] | reasons.get("zero_weight", False)
-    return _both_levels(name, (Counter(), Counter()), (Counter(column[remaining].counts()), Counter(column[lost].counts())))
+    return _both_levels(
+        name, (Counter(), Counter()), (Counter(column[remaining].counts()), Counter(column[lost].counts()))
+    )
 
 
 def _both_levels(name: str, a: LevelCounts, b: LevelCounts) -> LevelCounts:

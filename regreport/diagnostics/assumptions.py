@@ -14,7 +14,9 @@ from regreport.stats.arrays import Floats, Hashes
 from regreport.stats.hashing import scrambled
 from regreport.stats.least_squares import generalised_inverse
 
-VARIANCE = Test("breusch_pagan", "Constant variance", "Breusch-Pagan (Koenker)", "how much the variance varies", 0.15, 0.5)
+VARIANCE = Test(
+    "breusch_pagan", "Constant variance", "Breusch-Pagan (Koenker)", "how much the variance varies", 0.15, 0.5
+)
 SHAPE = Test("reset", "Linearity", "RESET", "share of the residual variance", 0.01, 0.05)
 NORMALITY = Test("anderson_darling", "Normal errors", "Anderson-Darling", "A² per row", 0.003, 0.03)
 REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of the residual variance", 0.01, 0.05)
@@ -89,7 +91,9 @@ async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
     inputs = fit.design.formula.variables()
 
     def settings(frame: Frame) -> Hashes:
-        return reduce(lambda key, node: scrambled(key ^ keys_of(values(node, frame))), inputs, np.zeros(len(frame), np.uint64))
+        return reduce(
+            lambda key, node: scrambled(key ^ keys_of(values(node, frame))), inputs, np.zeros(len(frame), np.uint64)
+        )
 
     def sums(frame: Frame) -> tuple[Hashes, Floats]:
         rows = fit.on(frame)

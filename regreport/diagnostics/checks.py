@@ -59,7 +59,13 @@ async def _remedy(study: Study, errors: Errors, is_needed: bool) -> Remedy | Non
 def describe(checks: Checks, outliers: Check, study: Study) -> Section:
     every = [*checks.by_name.values(), outliers]
     assessed = [check for check in every if check.status != "not assessed"]
-    findings = [*_variance(checks, study), *_shape(checks), *_normality(checks, study), *_time(checks, study), *_clusters(study)]
+    findings = [
+        *_variance(checks, study),
+        *_shape(checks),
+        *_normality(checks, study),
+        *_time(checks, study),
+        *_clusters(study),
+    ]
     if not assessed:
         return Section("checks", "Checks", f"Nothing can be checked: {every[0].reason}.", findings=findings)
     rows: list[list[Cell]] = [
@@ -96,9 +102,13 @@ def _skipped(checks: Sequence[Check], study: Study) -> list[str]:
     methods: dict[str, list[str]] = {}
     for check in checks:
         if check.status == "not assessed":
-            methods.setdefault(check.reason.replace("`", ""), []).append(check.test.method.replace("Coverage", "coverage"))
+            methods.setdefault(check.reason.replace("`", ""), []).append(
+                check.test.method.replace("Coverage", "coverage")
+            )
     note = sentences(
-        f"Not assessed: {'; '.join(f'{listing(names)} ({reason})' for reason, names in methods.items())}." if methods else None,
+        f"Not assessed: {'; '.join(f'{listing(names)} ({reason})' for reason, names in methods.items())}."
+        if methods
+        else None,
         f"Normality is tested on a seeded sample of {len(study.sample):,} rows." if study.sample_note else None,
     )
     return [note] if note else []
@@ -110,9 +120,19 @@ def _remedied(code: str, opening: str, remedy: Remedy | None, study: Study) -> F
     name = errors_name(remedy.errors)
     setting = remedy.errors if isinstance(remedy.errors, str) else {"hac": remedy.errors.hac}
     severity: Severity = "serious" if remedy.changes or remedy.widening > 2 else "caution"
-    wider = f"an interval widens by {percent(remedy.widening - 1)}" if remedy.widening > 1.05 else "no interval widens much"
+    wider = (
+        f"an interval widens by {percent(remedy.widening - 1)}" if remedy.widening > 1.05 else "no interval widens much"
+    )
     effect = str(remedy.changes[0]) if remedy.changes else f"every test keeps its result, and {wider}"
-    return Finding(code, severity, None, f"{opening} With {name}, {effect}.", f"Use {name}.", to_yaml({"errors": setting}), weight=3)
+    return Finding(
+        code,
+        severity,
+        None,
+        f"{opening} With {name}, {effect}.",
+        f"Use {name}.",
+        to_yaml({"errors": setting}),
+        weight=3,
+    )
 
 
 def _variance(checks: Checks, study: Study) -> list[Finding]:
@@ -146,7 +166,9 @@ def _normality(checks: Checks, study: Study) -> list[Finding]:
         else "The coefficients' intervals hold at this size. Treat intervals for single rows as approximate."
     )
     severity: Severity = "caution" if is_small or study.config.predict else "note"
-    return [Finding("non_normality", severity, None, f"The errors are not normal ({p_clause(check.p)}).", action, weight=1)]
+    return [
+        Finding("non_normality", severity, None, f"The errors are not normal ({p_clause(check.p)}).", action, weight=1)
+    ]
 
 
 def _time(checks: Checks, study: Study) -> list[Finding]:
@@ -162,7 +184,9 @@ def _time(checks: Checks, study: Study) -> list[Finding]:
             f"Of those rows, {percent(score.extrapolated)} are extrapolations." if score.extrapolated >= 0.1 else None,
         )
         action = "Do not forecast with this model. Model the changes between periods, or add what drives the trend."
-        findings.append(Finding("forecast", "serious" if ahead.status == "fail" else "caution", None, message, action, weight=6))
+        findings.append(
+            Finding("forecast", "serious" if ahead.status == "fail" else "caution", None, message, action, weight=6)
+        )
     return findings
 
 
@@ -171,4 +195,6 @@ def _clusters(study: Study) -> list[Finding]:
     if not study.plan.cluster or study.fit.obstacle or clusters >= FEW_CLUSTERS:
         return []
     message = f"There are only {clusters} clusters, and clustered errors tend to be too small below {FEW_CLUSTERS}."
-    return [Finding("few_clusters", "caution", study.plan.cluster.name, message, "Do not rely on a p-value near the limit.")]
+    return [
+        Finding("few_clusters", "caution", study.plan.cluster.name, message, "Do not rely on a p-value near the limit.")
+    ]

@@ -108,7 +108,11 @@ def _groups(study: Study) -> list[Group]:
         is_of_one_number = len(sources) == 1 and study.plan.columns[sources[0]].kind != "category"
         members.setdefault(sources if is_of_one_number else coded.term, []).append(coded)
     return [
-        Group(" + ".join(coded.term.text for coded in terms), tuple(terms), [at for coded in terms for at in fit.kept_of(coded)])
+        Group(
+            " + ".join(coded.term.text for coded in terms),
+            tuple(terms),
+            [at for coded in terms for at in fit.kept_of(coded)],
+        )
         for terms in members.values()
     ]
 
@@ -119,6 +123,10 @@ def measure(study: Study, protected: frozenset[str]) -> Collinearity:
     if fit.overfull:
         return Collinearity([], [], [], [], [], [], [], [], [], [])
     groups = remaining = _groups(study)
+    interactions = [coded.term for coded in fit.design.terms if len(coded.term.factors) > 1]
+    protected |= {
+        coded.term.text for coded in fit.design.terms if any(term.contains(coded.term) for term in interactions)
+    }
     terms, path = term_inflations(fit), list[Inflation]()
     judged = current = _alone(fit, groups)
     while free := [
@@ -132,10 +140,16 @@ def measure(study: Study, protected: frozenset[str]) -> Collinearity:
         current = _alone(fit, remaining)
     by_name = {group.name: group for group in groups}
     dropped = [coded.term.text for row in path for coded in by_name[row.term].terms]
-    after = _alone(fit, _each_term(fit, [coded for coded in fit.design.terms if coded.term.text not in dropped])) if path else terms
+    after = (
+        _alone(fit, _each_term(fit, [coded for coded in fit.design.terms if coded.term.text not in dropped]))
+        if path
+        else terms
+    )
     inflated = [by_name[row.term] for row in sorted(judged, key=lambda row: -row.per_df) if row.per_df > VIF_LIMIT]
     swings, unmasked = _when_one_leaves(study, inflated[:MOST_SWINGS])
-    return Collinearity(terms, judged, dropped, after, path, _belsley(fit), swings, unmasked, _opposite_signs(fit, inflated), groups)
+    return Collinearity(
+        terms, judged, dropped, after, path, _belsley(fit), swings, unmasked, _opposite_signs(fit, inflated), groups
+    )
 
 
 def _when_one_leaves(study: Study, inflated: Sequence[Group]) -> tuple[list[Swing], list[str]]:
@@ -150,7 +164,9 @@ def _when_one_leaves(study: Study, inflated: Sequence[Group]) -> tuple[list[Swin
     for column in (group.columns[0] for group in inflated if len(group.columns) == 1):
         name, low, high = fit.design.names[column], ts[:, column].argmin(), ts[:, column].argmax()
         if ts[low, column] < -critical and ts[high, column] > critical:
-            swing = Swing(name, inflated[low].name, estimates[low, column], inflated[high].name, estimates[high, column])
+            swing = Swing(
+                name, inflated[low].name, estimates[low, column], inflated[high].name, estimates[high, column]
+            )
             swings.append((-min(-ts[low, column], ts[high, column]), swing))
         if fit.p_values[column] >= study.alpha and np.abs(ts[:, column]).max() > 1.5 * critical:
             unmasked.append(name)
@@ -174,4 +190,7 @@ def _belsley(fit: Fit) -> list[Dimension]:
     parts = (directions / singular[:, None]) ** 2
     names = [fit.design.names[column] for column in fit.kept]
     shares = (parts / parts.sum(axis=0)).tolist()
-    return [Dimension(singular[0] / value, dict(zip(names, row, strict=True))) for value, row in zip(singular[::-1], shares[::-1], strict=True)]
+    return [
+        Dimension(singular[0] / value, dict(zip(names, row, strict=True)))
+        for value, row in zip(singular[::-1], shares[::-1], strict=True)
+    ]

@@ -36,7 +36,9 @@ def _table(result: Collinearity, study: Study) -> Table:
     after = {row.term: row for row in result.terms_after}
     has_wide = any(row.df > 1 for row in (*result.terms, *result.judged))
     is_regrouped = [row.term for row in result.judged] != [row.term for row in result.terms if row.df]
-    judged = {coded.term.text: row for row, group in zip(result.judged, result.groups, strict=True) for coded in group.terms}
+    judged = {
+        coded.term.text: row for row, group in zip(result.judged, result.groups, strict=True) for coded in group.terms
+    }
     absent = Inflation("", np.nan, 0)
 
     def line(row: Inflation) -> dict[str, Cell | None]:
@@ -48,7 +50,9 @@ def _table(result: Collinearity, study: Study) -> Table:
             "VIF": cells.number(row.per_df, strong=verdict > VIF_LIMIT),
             "Interval widened ×": cells.number(np.sqrt(row.per_df), 2),
             "VIF as judged": cells.number(verdict) if is_regrouped else None,
-            f"VIF without {listing(result.dropped, 2)}": cells.number(after.get(row.term, absent).per_df) if result.dropped else None,
+            f"VIF without {listing(result.dropped, 2)}": cells.number(after.get(row.term, absent).per_df)
+            if result.dropped
+            else None,
         }
 
     ordered = sorted(result.terms, key=lambda row: -np.nan_to_num(row.per_df))
@@ -56,7 +60,9 @@ def _table(result: Collinearity, study: Study) -> Table:
     caption = sentences(
         "Variance inflation. Each interval is √VIF times as wide as it would be with unrelated predictors.",
         "For a term of several columns, VIF is GVIF^(1/df)." if has_wide else None,
-        "Powers of one column are judged as a group, and interactions are left out: their overlap is no fault." if is_regrouped else None,
+        "Powers of one column are judged as a group, and interactions are left out: their overlap is no fault."
+        if is_regrouped
+        else None,
         "With no intercept, the columns are not centred." if not study.config.intercept else None,
     )
     return Table("vif", caption, list(lines[0]), [list(line.values()) for line in lines], SHOWN_ROWS)
@@ -67,7 +73,9 @@ def _signs(result: Collinearity, model: Model, study: Study) -> list[Block]:
     if model.f_p < study.alpha and not any(test.p < study.alpha for test in model.term_tests):
         signs.append(f"The model as a whole is significant ({p_clause(model.f_p)}), yet no single term is.")
     if result.opposite_signs:
-        signs.append(f"For {listing(result.opposite_signs)}, the coefficient's sign is opposite to the simple correlation's.")
+        signs.append(
+            f"For {listing(result.opposite_signs)}, the coefficient's sign is opposite to the simple correlation's."
+        )
     if result.unmasked:
         signs.append(f"Once an overlapping term leaves, {listing(result.unmasked)} can turn clearly significant.")
     signs += [
@@ -85,7 +93,10 @@ def _belsley(result: Collinearity) -> list[Block]:
     rows: list[list[Cell]] = [
         [
             cells.number(dimension.condition_index),
-            listing((f"{name} ({share:.2f})" for name, share in dimension.variance_proportions.items() if share > 0.5), 10) or "none",
+            listing(
+                (f"{name} ({share:.2f})" for name, share in dimension.variance_proportions.items() if share > 0.5), 10
+            )
+            or "none",
         ]
         for dimension in result.belsley[:SHOWN_DIMENSIONS]
         if dimension.condition_index > CONDITION_LIMIT

@@ -39,21 +39,24 @@ def _spelt(weights: Floats, names: Sequence[str], digits: int) -> str:
     return (text[2:] if text[0] == "+" else text.replace("− ", "−", 1)) + more
 
 
-def near_dependency(fit: Fit, columns: Sequence[int], among: Sequence[int]) -> NearDependency:
-    """The simplest combination that still shows how the others explain the most inflated of these columns."""
+def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int]) -> NearDependency:
+    """The simplest combination that still shows how the others explain the best explained of these columns."""
     spreads = norms(fit.centred)[:-1]
-    unit = fit.centred[:, among] / spreads[among]
-    inverse = np.linalg.inv(np.linalg.qr(unit, mode="r"))
-    own = max((among.index(column) for column in columns), key=lambda place: inverse[place] @ inverse[place])
-    parts = inverse @ inverse[own] / (inverse[own] @ inverse[own])
-    used = np.abs(parts) >= min(np.linalg.norm(unit @ parts) / 2, np.sort(np.abs(parts))[-2])
-    others = used & (np.arange(len(among)) != own)
-    parts[~used], parts[others] = 0, -np.linalg.lstsq(unit[:, others], unit[:, own])[0]
+    unit = fit.centred[:, :-1] / np.where(spreads > 0, spreads, 1)
+    slopes = np.linalg.lstsq(unit[:, others], unit[:, columns])[0]
+    misses = norms(unit[:, columns] - unit[:, others] @ slopes)
+    own, parts = columns[misses.argmin()], np.abs(slopes[:, misses.argmin()])
+    used = np.array(others)[parts >= min(misses.min() / 2, parts.max())]
     weights = np.zeros(len(spreads))
-    weights[among] = parts / spreads[among] * spreads[among[own]]
+    weights[own], weights[used] = 1, -np.linalg.lstsq(unit[:, used], unit[:, own])[0] * spreads[own] / spreads[used]
     best = np.linalg.norm(fit.centred[:, :-1] @ weights)
-    roundings = [np.sign(weights), *(np.array([float(f"{weight:.{digits}g}") for weight in weights]) for digits in range(1, 16))]
-    digits = next((at for at, rounded in enumerate(roundings) if np.linalg.norm(fit.centred[:, :-1] @ rounded) <= 1.5 * best), 15)
+    roundings = [
+        np.sign(weights),
+        *(np.array([float(f"{weight:.{digits}g}") for weight in weights]) for digits in range(1, 16)),
+    ]
+    digits = next(
+        (at for at, rounded in enumerate(roundings) if np.linalg.norm(fit.centred[:, :-1] @ rounded) <= 1.5 * best), 15
+    )
     weights = roundings[digits]
     sd = np.linalg.norm(fit.centred[:, :-1] @ weights) / np.sqrt(fit.total_weight)
     mean = fit.means[:-1] @ weights if fit.design.intercept else 0.0

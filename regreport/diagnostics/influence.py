@@ -72,7 +72,9 @@ async def find_extremes(fit: Fit) -> Extremes:
 
     def choose(frame: Frame) -> Ints:
         rows = fit.on(frame)
-        rankings = [largest(scores, TAIL_ROWS) for scores in (rows.studentized, -rows.studentized, rows.cooks, rows.leverage)]
+        rankings = [
+            largest(scores, TAIL_ROWS) for scores in (rows.studentized, -rows.studentized, rows.cooks, rows.leverage)
+        ]
         return np.unique(np.concatenate([*rankings, np.flatnonzero(rows.leverage == 1)]))
 
     def beyond(frame: Frame) -> Floats:
@@ -116,8 +118,18 @@ def _notable(frame: Frame, study: Study) -> list[Row]:
         t, leverage = rows.studentized[at], rows.leverage[at]
         shifts = fit.inverse @ rows.q[at] * t / np.sqrt(rows.slack[at] * row_squares(fit.inverse))
         dfbetas = {fit.design.names[column]: shifts[column] for column in largest(np.abs(shifts), MOST_DFBETAS)}
-        dffits = t * np.sqrt(leverage / rows.slack[at])
-        return Row(ids[at], int(frame.row[at]), actual[at], fitted[at], leverage, t, _bonferroni(t, fit), rows.cooks[at], dffits, dfbetas)
+        return Row(
+            ids[at],
+            int(frame.row[at]),
+            actual[at],
+            fitted[at],
+            leverage,
+            t,
+            _bonferroni(t, fit),
+            rows.cooks[at],
+            rows.dffits[at],
+            dfbetas,
+        )
 
     return [row(at) for at in sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at))]
 

@@ -16,7 +16,7 @@ from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import normal_quantiles
-from regreport.wording import count, fixed, listing, number, p_clause, percent, sentences
+from regreport.wording import count, listing, number, p_clause, percent, sentences
 
 TITLE = "Residuals and influence"
 SHOWN_ROWS = 6
@@ -28,22 +28,36 @@ SERIOUS_FALL = 0.1  # in the residual standard error
 def describe(influence: Influence, checks: dict[str, Check], study: Study, plotted: Plotted) -> Section:
     if study.fit.obstacle:
         return Section("residuals", TITLE, f"There are no residuals to examine: {study.fit.obstacle}.")
-    findings = [*_outliers(influence, checks, study), *_influential(influence, study), *_full_leverage(influence, study)]
+    findings = [
+        *_outliers(influence, checks, study),
+        *_influential(influence, study),
+        *_full_leverage(influence, study),
+    ]
     blocks = [_figure(checks, study, plotted), _table(influence)]
     return Section("residuals", TITLE, _lead(influence, study), blocks, findings)
 
 
 def _lead(influence: Influence, study: Study) -> str:
-    outliers = count(influence.outliers, "row is an outlier", "rows are outliers") if influence.outliers else "No row is an outlier"
+    outliers = (
+        count(influence.outliers, "row is an outlier", "rows are outliers")
+        if influence.outliers
+        else "No row is an outlier"
+    )
     strongest = next((row for row in influence.rows if np.isfinite(row.cooks_d)), None)
-    pull = strongest and f"The largest Cook's distance is {number(strongest.cooks_d, 2)}, for {study.called(strongest.id)}."
+    pull = (
+        strongest
+        and f"The largest Cook's distance is {number(strongest.cooks_d, 2)}, for {study.called(strongest.id)}."
+    )
     return sentences(f"{outliers}, allowing for the {study.fit.n:,} rows tested.", pull)
 
 
 def residual_panel(title: str, fit: Fit, plotted: Plotted) -> Panel:
     rows = fit.on(plotted.frame)
     points = plotted.points(rows.fitted, rows.e, standing_out(np.abs(rows.studentized), 2))
-    axes = Axis(f"Fitted {fit.design.formula.response.text}"), Axis("Weighted residual" if fit.design.weights else "Residual")
+    axes = (
+        Axis(f"Fitted {fit.design.formula.response.text}"),
+        Axis("Weighted residual" if fit.design.weights else "Residual"),
+    )
     return Panel(title, *axes, [Rule("y", 0), points, *plotted.smooth(rows.fitted, rows.e)])
 
 
@@ -73,7 +87,11 @@ def _figure(checks: dict[str, Check], study: Study, plotted: Plotted) -> Figure:
         panels.append(Panel("Residuals over time", Axis(study.titled(time)), Axis("Residual"), [Rule("y", 0), points]))
     seen = {"reset": "a bend", "breusch_pagan": "an uneven spread", "anderson_darling": "tails unlike a normal's"}
     signs = [sign for name, sign in seen.items() if checks[name].status in ("warn", "fail")]
-    shows = f"The residuals show {listing(signs)}." if signs else "The tests find no bend, uneven spread or odd tails in the residuals."
+    shows = (
+        f"The residuals show {listing(signs)}."
+        if signs
+        else "The tests find no bend, uneven spread or odd tails in the residuals."
+    )
     return Figure(sentences(shows, "Dashed curves are robust smoothers.", plotted.note), panels)
 
 
@@ -86,7 +104,9 @@ def _positions(values: Floats, study: Study) -> Floats:
     sample = np.sort(study.fit.on(study.sample).studentized)
     between = np.clip((np.searchsorted(sample, values) + 0.5) / len(sample), TAIL_ROWS / n, 1 - TAIL_ROWS / n)
     from_top = known.sum() - ranks
-    return np.where(known, np.select([ranks < TAIL_ROWS, from_top < TAIL_ROWS], [ranks / n, 1 - from_top / n], between), np.nan)
+    return np.where(
+        known, np.select([ranks < TAIL_ROWS, from_top < TAIL_ROWS], [ranks / n, 1 - from_top / n], between), np.nan
+    )
 
 
 def _leverage_panel(fit: Fit, plotted: Plotted) -> Panel:
@@ -95,7 +115,9 @@ def _leverage_panel(fit: Fit, plotted: Plotted) -> Panel:
     contour = np.sqrt(len(fit.kept) * (1 - leverage) / leverage / 2)
     guides = [Line(leverage, contour, "guide", "Cook's 0.5"), Line(leverage, -contour, "guide")]
     points = plotted.points(rows.leverage, rows.standardized, standing_out(rows.cooks, 4 / fit.n, MOST_NAMED))
-    return Panel("Leverage and influence", Axis("Leverage"), Axis("Standardised residual"), [Rule("y", 0), *guides, points])
+    return Panel(
+        "Leverage and influence", Axis("Leverage"), Axis("Standardised residual"), [Rule("y", 0), *guides, points]
+    )
 
 
 def _table(influence: Influence) -> Table:
@@ -113,7 +135,10 @@ def _table(influence: Influence) -> Table:
             name,
         ]
 
-    ordered = sorted(influence.rows, key=lambda row: (not row.bonferroni_p < WARN_P and not row.cooks_d > SERIOUS_COOKS, row.leverage == 1))
+    ordered = sorted(
+        influence.rows,
+        key=lambda row: (not row.bonferroni_p < WARN_P and not row.cooks_d > SERIOUS_COOKS, row.leverage == 1),
+    )
     heads = ["Row", "Actual", "Fitted", "Studentized", "Leverage", "Cook's", "DFFITS", "DFBETAS", "in"]
     caption = "The most unusual rows. DFBETAS is the largest shift that a row gives a coefficient, in standard errors."
     return Table("unusual-rows", caption, heads, [line(row) for row in ordered], SHOWN_ROWS)
@@ -133,7 +158,9 @@ def _without(deletion: Deletion, them: str, checks: dict[str, Check], study: Stu
     hidden = deletion.variance and deletion.variance.is_finding and not checks["breusch_pagan"].is_finding
     return sentences(
         f"Without {them}, {(', and ' if deletion.changes else ', but ').join(effects)}.",
-        f"The other rows then show an uneven spread ({p_clause(deletion.variance.p)})." if hidden and deletion.variance else None,
+        f"The other rows then show an uneven spread ({p_clause(deletion.variance.p)})."
+        if hidden and deletion.variance
+        else None,
     )
 
 
@@ -163,7 +190,9 @@ def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> I
         message = f"Check {study.called(row.id)}: it lies {_gap(row, study)}. {consequence}"
         action = "If the record is wrong, correct it, or exclude it with the reason."
         explains = (("influence", row.id), *cured)
-        yield Finding("outlier", severity(row), row.id, message, action, _exclusion([row], study), weight=8, explains=explains)
+        yield Finding(
+            "outlier", severity(row), row.id, message, action, _exclusion([row], study), weight=8, explains=explains
+        )
 
 
 def _influential(influence: Influence, study: Study) -> Iterator[Finding]:
@@ -186,4 +215,11 @@ def _full_leverage(influence: Influence, study: Study) -> Iterator[Finding]:
             f"The model passes exactly through {each}{listing(map(study.called, alone), 4)} (leverage 1): "
             f"a coefficient rests on that row alone, and nothing can check {it}."
         )
-        yield Finding("leverage", "caution", alone[0] if len(alone) == 1 else None, message, "Collect more such rows, or merge a rare level with another.", weight=2)
+        yield Finding(
+            "leverage",
+            "caution",
+            alone[0] if len(alone) == 1 else None,
+            message,
+            "Collect more such rows, or merge a rare level with another.",
+            weight=2,
+        )

@@ -45,13 +45,23 @@ class Marginal:
 def account(study: Study, reading: Reading) -> Data:
     survey = study.survey
     dropped = {reason: survey.dropped.get(reason, 0) for reason in DROP_REASONS}
-    facts = (survey.rows_read, survey.rows_used, dropped, survey.missing, reading.skipped, study.plan.left_out, reading.notes)
+    facts = (
+        survey.rows_read,
+        survey.rows_used,
+        dropped,
+        survey.missing,
+        reading.skipped,
+        study.plan.left_out,
+        reading.notes,
+    )
     return Data(reading.name, reading.sha256, *facts)
 
 
 def correlations(fit: Fit) -> dict[str, dict[str, float]]:
     """Of the response and the numeric terms."""
-    columns = {fit.design.formula.response.text: -1} | {coded.term.text: coded.columns.start for coded in fit.design.terms if coded.is_number}
+    columns = {fit.design.formula.response.text: -1} | {
+        coded.term.text: coded.columns.start for coded in fit.design.terms if coded.is_number
+    }
     unit = _unit_columns(fit)[:, list(columns.values())]
     matrix = np.clip(unit.T @ unit, -1, 1)
     np.fill_diagonal(matrix, np.diag(matrix).round())
@@ -70,12 +80,19 @@ def marginals(fit: Fit) -> list[Marginal]:
     def alone(columns: range) -> float:
         block = unit[:, columns.start : columns.stop]
         products = block.T @ unit[:, -1]
-        return min(float(products[0] ** 2 if len(columns) == 1 else products @ generalised_inverse(block.T @ block) @ products), 1.0)
+        return min(
+            float(
+                products[0] ** 2 if len(columns) == 1 else products @ generalised_inverse(block.T @ block) @ products
+            ),
+            1.0,
+        )
 
     return [Marginal(coded.term.text, alone(coded.columns)) for coded in fit.design.terms]
 
 
-def describe(data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted) -> Section:
+def describe(
+    data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted
+) -> Section:
     alone = {row.term: row.r_squared for row in marginal}
     blocks: list[Block] = [sentences(*data.notes, _skipped(data)), _numbers(alone, study), *_categories(alone, study)]
     blocks += _pairs(correlation, study, plotted)
@@ -85,7 +102,11 @@ def describe(data: Data, correlation: dict[str, dict[str, float]], marginal: lis
 def _lead(data: Data) -> str:
     if data.rows_used == data.rows_read:
         return f"All {data.rows_read:,} rows of {data.source} are used."
-    losses = listing(f"{rows:,} {DROP_REASONS[reason]}".replace("`where`", "the filter") for reason, rows in data.dropped.items() if rows)
+    losses = listing(
+        f"{rows:,} {DROP_REASONS[reason]}".replace("`where`", "the filter")
+        for reason, rows in data.dropped.items()
+        if rows
+    )
     gaps = listing(f"{name} ({rows:,})" for name, rows in sorted(data.missing.items(), key=lambda pair: -pair[1]))
     return sentences(
         f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used. Dropped: {losses}.",
@@ -101,19 +122,37 @@ def _skipped(data: Data) -> str | None:
 def _numbers(alone: dict[str, float], study: Study) -> Table:
     formula = study.plan.declared
     mains = [term for term in (formula.response, *formula.predictors) if len(term.factors) == 1]
-    nodes = {term.node: term.text for term in mains} | {node: node.name for node in (study.scale.base, *formula.variables()) if node.is_variable}
+    nodes = {term.node: term.text for term in mains} | {
+        node: node.name for node in (study.scale.base, *formula.variables()) if node.is_variable
+    }
 
     def line(node: Node, name: str) -> list[Cell]:
         spread = study.spread(node)
         values = (spread.low, study.quartiles(node)[1], spread.high)
         places = [Number(value, study.value(node, value)) for value in values]
-        mean = Number(spread.mean, study.value(node, spread.mean)) if study.plan.kind(node) == "date" else cells.supported(spread.mean, spread.sd / 10)
+        mean = (
+            Number(spread.mean, study.value(node, spread.mean))
+            if study.plan.kind(node) == "date"
+            else cells.supported(spread.mean, spread.sd / 10)
+        )
         title = study.titled(node, name)
-        return [name if title == name else f"{name}: {title}" if study.label(node, name) != name else title, mean, cells.number(spread.sd), *places, cells.fixed(alone.get(name, np.nan), 3)]
+        return [
+            name if title == name else f"{name}: {title}" if study.label(node, name) != name else title,
+            mean,
+            cells.number(spread.sd),
+            *places,
+            cells.fixed(alone.get(name, np.nan), 3),
+        ]
 
     rows = [line(node, name) for node, name in nodes.items() if not study.is_category(node)]
     caption = f"The response and the numeric predictors{study.sample_note.replace('(from', '(medians from')}. R² alone is that of a model with no other term."
-    return Table("numeric-columns", caption, ["Column", "Mean", "SD", "Minimum", "Median", "Maximum", "R² alone"], rows, SHOWN_ROWS)
+    return Table(
+        "numeric-columns",
+        caption,
+        ["Column", "Mean", "SD", "Minimum", "Median", "Maximum", "R² alone"],
+        rows,
+        SHOWN_ROWS,
+    )
 
 
 def _categories(alone: dict[str, float], study: Study) -> list[Block]:
@@ -128,12 +167,19 @@ def _categories(alone: dict[str, float], study: Study) -> list[Block]:
         if study.is_category(node)
     ]
     heads = ["Category", "Levels", "Rows in each", "R² alone"]
-    return [Table("categories", "The categories, each with its reference level first.", heads, rows, SHOWN_ROWS)] if rows else []
+    return (
+        [Table("categories", "The categories, each with its reference level first.", heads, rows, SHOWN_ROWS)]
+        if rows
+        else []
+    )
 
 
 def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plotted) -> list[Block]:
     response, *others = correlation
-    ranked = sorted((name for name in others if np.isfinite(correlation[response][name])), key=lambda name: -abs(correlation[response][name]))
+    ranked = sorted(
+        (name for name in others if np.isfinite(correlation[response][name])),
+        key=lambda name: -abs(correlation[response][name]),
+    )
     if not ranked:
         return []
 
@@ -141,7 +187,11 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
         return [response, *(name for name in others if name in ranked[: most - 1])]
 
     def limited(shown: list[str]) -> str | None:
-        return f"Of {len(others):,} numeric terms, the {len(shown) - 1} most correlated with it are shown." if len(shown) <= len(ranked) else None
+        return (
+            f"Of {len(others):,} numeric terms, the {len(shown) - 1} most correlated with it are shown."
+            if len(shown) <= len(ranked)
+            else None
+        )
 
     nodes = {term.text: term.node for term in (study.response, *study.plan.declared.predictors)}
     drawn, listed = strongest(MOST_SCATTERED), strongest(MOST_CORRELATED)
@@ -152,9 +202,18 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
         plotted.note,
     )
     rows: list[list[Cell]] = [
-        [name, *(cells.fixed(r := correlation[name][other], strong=abs(r) >= 0.8) if place <= at else Number(None, "") for place, other in enumerate(listed[:-1]))]
+        [
+            name,
+            *(
+                cells.fixed(r := correlation[name][other], strong=abs(r) >= 0.8) if place <= at else Number(None, "")
+                for place, other in enumerate(listed[:-1])
+            ),
+        ]
         for at, name in enumerate(listed[1:])
     ]
-    about = sentences(f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; those of 0.8 or more are bold.", limited(listed))
+    about = sentences(
+        f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; those of 0.8 or more are bold.",
+        limited(listed),
+    )
     table = [Table("correlations", about, ["Term", *listed[:-1]], rows)] if len(ranked) > 1 else []
     return [ScatterMatrix(caption, drawn, values), *table]

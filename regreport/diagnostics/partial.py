@@ -103,16 +103,23 @@ def describe(added: list[AddedVariable], bends: list[Curvature], study: Study, p
         "the coefficient. A component+residual plot shows the shape of a term: its dashed curve should follow the line.",
         plotted.note,
     )
-    blocks: list[Block] = [guide, *(_figure(coded, columns, added, by_term, study, plotted) for coded, columns in shown)]
+    blocks: list[Block] = [
+        guide,
+        *(_figure(coded, columns, added, by_term, study, plotted) for coded, columns in shown),
+    ]
     if (drawn := sum(len(columns) for _, columns in shown)) < len(study.fit.slopes):
-        blocks.append(f"Of {len(study.fit.slopes):,} coefficients, the {drawn} with the strongest relation or bend are plotted.")
+        blocks.append(
+            f"Of {len(study.fit.slopes):,} coefficients, the {drawn} with the strongest relation or bend are plotted."
+        )
         blocks.append(_table(added, by_term))
     bent = [bend.term for bend in bends if bend.bends]
     lead = f"The relation bends for {listing(bent)}." if bent else "No term shows a clear bend."
     return Section("predictors", TITLE, lead if bends else "The terms are categories, so none can bend.", blocks)
 
 
-def _worth_plotting(added: list[AddedVariable], bends: dict[str, Curvature], fit: Fit) -> list[tuple[CodedTerm, list[int]]]:
+def _worth_plotting(
+    added: list[AddedVariable], bends: dict[str, Curvature], fit: Fit
+) -> list[tuple[CodedTerm, list[int]]]:
     def interest(column: int) -> float:
         bend = bends.get(fit.design.names[column])
         return 1 + bend.share if bend and bend.bends else abs(added[column - 1].partial_correlation)
@@ -128,7 +135,12 @@ def _worth_plotting(added: list[AddedVariable], bends: dict[str, Curvature], fit
 
 
 def _figure(
-    coded: CodedTerm, columns: list[int], added: list[AddedVariable], bends: dict[str, Curvature], study: Study, plotted: Plotted
+    coded: CodedTerm,
+    columns: list[int],
+    added: list[AddedVariable],
+    bends: dict[str, Curvature],
+    study: Study,
+    plotted: Plotted,
 ) -> Figure:
     fit, label = study.fit, study.term_label(coded.term)
     panels = [_added_panel(column, study, plotted) for column in columns]
@@ -144,7 +156,9 @@ def _figure(
     bend, shape = bends[coded.term.text], None
     if np.isfinite(bend.curvature_p):
         way = "upwards" if bend.curvature_t > 0 else "downwards"
-        verdict = f"It bends {way}" if bend.bends else "A slight bend" if bend.curvature_p < 0.05 else "No sign of a bend"
+        verdict = (
+            f"It bends {way}" if bend.bends else "A slight bend" if bend.curvature_p < 0.05 else "No sign of a bend"
+        )
         shape = f"{verdict} ({p_clause(bend.curvature_p)})."
     panels.append(component_panel("Component + residual", fit, coded, study, plotted))
     return Figure(sentences(f"{label}: {slope}.", shape), panels)
@@ -186,4 +200,6 @@ def _table(added: list[AddedVariable], bends: dict[str, Curvature]) -> Table:
         for row in sorted(added, key=lambda row: -np.nan_to_num(abs(row.partial_correlation)))
     ]
     heads = ["Coefficient", "Slope", "Partial correlation", "Curvature t", "p"]
-    return Table("partial-relations", "Each coefficient given the others, the strongest first.", heads, rows, SHOWN_ROWS)
+    return Table(
+        "partial-relations", "Each coefficient given the others, the strongest first.", heads, rows, SHOWN_ROWS
+    )

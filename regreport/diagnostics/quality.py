@@ -40,7 +40,11 @@ def _likely_codes(study: Study, node: Node) -> list[float]:
     rest = column[~np.isin(column, list(MISSING_CODES))]
     if not len(rest) or not np.ptp(rest):
         return []
-    return [code for code in codes if max(rest.min() - code, code - rest.max()) > np.ptp(rest) or (code < -9 and rest.min() >= 0)]
+    return [
+        code
+        for code in codes
+        if max(rest.min() - code, code - rest.max()) > np.ptp(rest) or (code < -9 and rest.min() >= 0)
+    ]
 
 
 async def _missing_code(study: Study, node: Node, code: float) -> Finding:
@@ -48,8 +52,20 @@ async def _missing_code(study: Study, node: Node, code: float) -> Finding:
     message = f"{node.name} is {short(code, 10)} on {count(rows, 'row')}, far from its other values. That looks like a code for a missing value, and it is fitted as a number."
     earlier = f"({study.config.where}) and " if study.plan.where and not study.plan.where.node.is_variable else ""
     yaml = to_yaml({"where": f"{earlier}{quoted(node.name)} != {code:.0f}"})
-    symptoms = tuple((symptom, None) for symptom in ("outlier", "influence", "transform", "nonlinearity", "non_normality", "heteroskedasticity"))
-    return Finding("missing_code", "serious", node.name, message, "If it is one, leave those rows out.", yaml, weight=10, explains=symptoms)
+    symptoms = tuple(
+        (symptom, None)
+        for symptom in ("outlier", "influence", "transform", "nonlinearity", "non_normality", "heteroskedasticity")
+    )
+    return Finding(
+        "missing_code",
+        "serious",
+        node.name,
+        message,
+        "If it is one, leave those rows out.",
+        yaml,
+        weight=10,
+        explains=symptoms,
+    )
 
 
 async def _out_of_range(study: Study, node: Node) -> Finding | None:
@@ -61,11 +77,24 @@ async def _out_of_range(study: Study, node: Node) -> Finding | None:
     def outside(frame: Frame) -> Ints:
         return np.flatnonzero((numbers(node, frame) < least) | (numbers(node, frame) > most))
 
-    (rows,), first = await together(total(lambda frame: (len(outside(frame)),)), chosen(lambda frame: outside(frame)[:3]))
-    examples = listing(f"{study.called(name)} ({short(value)})" for name, value in zip(study.row_names(first), numbers(node, first), strict=True))
-    allowed = f"{short(least)} to {short(most)}" if np.isfinite(most - least) else f"at least {short(least)}" if high is None else f"at most {short(most)}"
+    (rows,), first = await together(
+        total(lambda frame: (len(outside(frame)),)), chosen(lambda frame: outside(frame)[:3])
+    )
+    examples = listing(
+        f"{study.called(name)} ({short(value)})"
+        for name, value in zip(study.row_names(first), numbers(node, first), strict=True)
+    )
+    allowed = (
+        f"{short(least)} to {short(most)}"
+        if np.isfinite(most - least)
+        else f"at least {short(least)}"
+        if high is None
+        else f"at most {short(most)}"
+    )
     message = f"{node.name} is outside its declared range ({allowed}) on {count(rows, 'row')}{', such as' if rows > 3 else ':'} {examples}."
-    return Finding("out_of_range", "caution", node.name, message, "Correct those rows, or leave them out with `where`.", weight=9)
+    return Finding(
+        "out_of_range", "caution", node.name, message, "Correct those rows, or leave them out with `where`.", weight=9
+    )
 
 
 async def _duplicate_ids(study: Study) -> Finding | None:
@@ -91,7 +120,9 @@ async def _duplicate_ids(study: Study) -> Finding | None:
     examples = listing(names(await chosen(one_of_each)))
     message = f"{'At least ' * (share < 1)}{count(repeated, 'id is', 'ids are')} on more than one row{', such as' if repeated > 3 else ':'} {examples}."
     severity: Severity = "note" if study.plan.cluster or study.plan.time else "caution"
-    action = "Remove any rows that were entered twice. If they are repeated measures, cluster the errors by this column."
+    action = (
+        "Remove any rows that were entered twice. If they are repeated measures, cluster the errors by this column."
+    )
     return Finding("duplicate_id", severity, node.name, message, action, weight=4)
 
 
@@ -102,10 +133,19 @@ def _levels(study: Study) -> Iterator[Finding]:
             spellings.setdefault(" ".join(level.casefold().split()), []).append(f"'{level}'")
         if twins := [" and ".join(same) for same in spellings.values() if len(same) > 1]:
             message = f"Levels of {name} differ only in case or spacing, and are fitted apart: {'; '.join(twins[:4])}."
-            yield Finding("level_case", "caution", name, message, "If they mean the same, spell them the same.", weight=9)
+            yield Finding(
+                "level_case", "caution", name, message, "If they mean the same, spell them the same.", weight=9
+            )
         if lost := study.survey.lost_levels[name]:
             message = f"{name} lost every row of {listing(lost)} to missing values or zero weights."
-            yield Finding("lost_level", "caution", name, message, "The model says nothing about those. Fill in their rows if you can.", weight=3)
+            yield Finding(
+                "lost_level",
+                "caution",
+                name,
+                message,
+                "The model says nothing about those. Fill in their rows if you can.",
+                weight=3,
+            )
 
 
 def _losses(study: Study) -> Iterator[Finding]:
@@ -117,4 +157,10 @@ def _losses(study: Study) -> Iterator[Finding]:
         action = "Make sure that the lost rows are like the others, or leave that column out."
         yield Finding("missing_rows", "caution", worst, message, action, weight=4)
     for name, why in study.plan.left_out.items():
-        yield Finding("left_out", "note", name, f"{name} is not a predictor, because {why}.", "Name it under `ignore` to confirm this.")
+        yield Finding(
+            "left_out",
+            "note",
+            name,
+            f"{name} is not a predictor, because {why}.",
+            "Name it under `ignore` to confirm this.",
+        )

@@ -85,7 +85,8 @@ async def _forecast(study: Study, time: Node) -> Score | None:
         return np.array([[-numbers(node, frame).min(), numbers(node, frame).max()] for node in inputs])
 
     past, ranges = await among(
-        lambda frame: numbers(time, frame) <= cut, together(least_squares(study.fit.design), Reducer(extremes, np.maximum))
+        lambda frame: numbers(time, frame) <= cut,
+        together(least_squares(study.fit.design), Reducer(extremes, np.maximum)),
     )
     if past.obstacle or past.aliased != study.fit.aliased:
         return None

@@ -16,7 +16,9 @@ from regreport.wording import count, p_clause
 COPY_SHORTFALL = 1e-6  # of R² from 1
 MIN_ORDERED = 30  # distinct values, before a perfect order is more than a good calibration
 MIN_DF = 5
-_RESIDUAL_SYMPTOMS = tuple((code, None) for code in ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence"))
+_RESIDUAL_SYMPTOMS = tuple(
+    (code, None) for code in ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
+)
 
 
 def findings(model: Model, marginal: list[Marginal], study: Study) -> list[Finding]:
@@ -27,7 +29,9 @@ def _two_valued(study: Study) -> Iterator[Finding]:
     if study.distinct(study.response.node) == 2:
         message = f"{study.response.text} has only two values, so a linear model may be the wrong tool: it can predict beyond them."
         action = "Consider logistic regression. To stay linear, use robust errors (errors: hc3)."
-        yield Finding("binary_response", "serious", study.response.text, message, action, weight=10, explains=_RESIDUAL_SYMPTOMS)
+        yield Finding(
+            "binary_response", "serious", study.response.text, message, action, weight=10, explains=_RESIDUAL_SYMPTOMS
+        )
 
 
 def _leaks(marginal: list[Marginal], study: Study) -> Iterator[Finding]:
@@ -68,12 +72,24 @@ def _degenerate(model: Model, study: Study) -> Iterator[Finding]:
     fit = study.fit
     if fit.df < MIN_DF:
         sizes = f"The model has {count(len(fit.design.columns), 'coefficient')} for {count(fit.n, 'row')}"
-        outcome = "so least squares is not assessed" if fit.overfull else "so it fits any data exactly" if not fit.df else "too few to check it"
+        outcome = (
+            "so least squares is not assessed"
+            if fit.overfull
+            else "so it fits any data exactly"
+            if not fit.df
+            else "too few to check it"
+        )
         action = "Collect more rows or drop predictors. To predict meanwhile, use ridge."
-        yield Finding("too_few_rows", "caution" if fit.df else "serious", None, f"{sizes}, {outcome}.", action, weight=10)
+        yield Finding(
+            "too_few_rows", "caution" if fit.df else "serious", None, f"{sizes}, {outcome}.", action, weight=10
+        )
     elif fit.obstacle:
         message = "The predictors give the response exactly, so there is no error to estimate and nothing to test."
-        yield Finding("perfect_fit", "serious", None, message, "Check whether the response was computed from them.", weight=10)
+        yield Finding(
+            "perfect_fit", "serious", None, message, "Check whether the response was computed from them.", weight=10
+        )
     elif model.f_p >= study.alpha:
         message = f"Taken together, the predictors explain no more than chance would ({p_clause(model.f_p)})."
-        yield Finding("weak_model", "caution", None, message, "Do not read a relation into any single coefficient.", weight=2)
+        yield Finding(
+            "weak_model", "caution", None, message, "Do not read a relation into any single coefficient.", weight=2
+        )

@@ -115,7 +115,9 @@ def _lead(model: Model, study: Study) -> str:
         terms = "No term adds clearly to the others." if len(model.term_tests) > 1 else None
     test = f" ({p_clause(model.f_p)})" if np.isfinite(model.f_p) else ""
     share = percent(max(model.r_squared, 0))
-    return sentences(f"The model accounts for {share} of the variation{about} in {study.term_label(study.response)}{test}.", terms)
+    return sentences(
+        f"The model accounts for {share} of the variation{about} in {study.term_label(study.response)}{test}.", terms
+    )
 
 
 def _equation(model: Model) -> str:
@@ -134,7 +136,13 @@ def _table(model: Model, study: Study) -> Table:
     def row(each: Coefficient) -> list[Cell]:
         values = (each.estimate, each.std_error, each.lower, each.upper)
         rounded = [cells.supported(value, each.std_error) for value in values]
-        return [each.name, *rounded, cells.fixed(each.t), cells.p_value(each.p, study.alpha), cells.fixed(each.standardized)]
+        return [
+            each.name,
+            *rounded,
+            cells.fixed(each.t),
+            cells.p_value(each.p, study.alpha),
+            cells.fixed(each.standardized),
+        ]
 
     share = level(model.confidence)
     heads = ["Coefficient", "Estimate", "Std. error", f"Lower {share}", f"Upper {share}", "t", "p", "Standardised"]
@@ -154,7 +162,9 @@ def _notes(model: Model, study: Study) -> str:
         "The intercept has no meaning of its own, since zero lies outside the data." if far else None,
         "A dash marks a coefficient that the data cannot tell from the others." if fit.aliased else None,
         f"Rows are weighted by {study.plan.weights.text}." if study.plan.weights else None,
-        f"Tests have {count(model.df_test, 'degree')} of freedom: the clusters less one." if study.plan.cluster else None,
+        f"Tests have {count(model.df_test, 'degree')} of freedom: the clusters less one."
+        if study.plan.cluster
+        else None,
     )
 
 

@@ -51,5 +51,7 @@ def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
     found: dict[int, Change] = {}
     for kind, applies in kinds.items():
         for at in sorted(set(np.flatnonzero(np.asarray(applies))) - {0}, key=lambda at: -moved[at] / errors[at]):
-            found.setdefault(at, Change(before.design.names[at], kind, old[at], new[at], errors[at], p_old[at], p_new[at]))
+            found.setdefault(
+                at, Change(before.design.names[at], kind, old[at], new[at], errors[at], p_old[at], p_new[at])
+            )
     return list(found.values())

@@ -77,7 +77,9 @@ def measure(study: Study) -> list[Effect]:
         node, start, end = steps[place]
         if node not in effects and np.isfinite(estimates[place]):
             p = t_two_sided(estimates[place] / errors[place], fit.df_test)
-            effects[node] = Effect(node.name, start, end, estimates[place], errors[place], p, shapes[node][0], node, shapes[node][1])
+            effects[node] = Effect(
+                node.name, start, end, estimates[place], errors[place], p, shapes[node][0], node, shapes[node][1]
+            )
     return list(effects.values())
 
 

@@ -50,7 +50,9 @@ def sentence(effect: Effect, study: Study) -> str:
         near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
         way = "rise" if effect.estimate > 0 else "fall"
         change = f"a {way} of {amount(abs(ends[0]))} in {response} ({share} CI {near} to {far})"
-    given = listing((f"{study.label(node)} is {_value(study, node, typical(study, node))}" for node in effect.partners), 3)
+    given = listing(
+        (f"{study.label(node)} is {_value(study, node, typical(study, node))}" for node in effect.partners), 3
+    )
     return f"{_step(effect, study)} goes with {change}{f', where {given}' if given else ''}."
 
 
@@ -106,7 +108,9 @@ def _panel(effect: Effect, study: Study) -> Panel:
         return Panel("", Axis(title, names=list(map(str, values))), y, [Intervals(centre, lower, upper)])
     x = np.array(values, float)
     layers: list[Layer] = [Band(x, lower, upper), Line(x, centre)]
-    splitters = [other for other in effect.partners if study.is_category(other) and len(grid(study, other)) <= MOST_LINES]
+    splitters = [
+        other for other in effect.partners if study.is_category(other) and len(grid(study, other)) <= MOST_LINES
+    ]
     if splitters:
         curves = {str(name): along({splitters[0]: name}) for name in grid(study, splitters[0])}
         layers = [Band(x, *ends[1:]) for ends in curves.values()]

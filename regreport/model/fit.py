@@ -213,6 +213,10 @@ class Residuals:
         return self.standardized**2 * self.leverage / (self.slack * len(self.fit.kept))
 
     @property
+    def dffits(self) -> Floats:
+        return self.studentized * np.sqrt(self.leverage / self.slack)
+
+    @property
     def left_out(self) -> Floats:
         """What the other rows predict for each."""
         return self.y - self.raw / self.slack

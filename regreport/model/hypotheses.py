@@ -128,7 +128,9 @@ def measure(claims: Sequence[Claim], study: Study) -> list[Hypothesis]:
             continue
         t = float(gaps[0] / errors[0])
         p = t_above(claim.side * t, fit.df_test) if claim.side else t_two_sided(t, fit.df_test)
-        tests.append(Hypothesis(claim.text, "one-sided t" if claim.side else "two-sided t", gaps[0], errors[0], t, 1, p))
+        tests.append(
+            Hypothesis(claim.text, "one-sided t" if claim.side else "two-sided t", gaps[0], errors[0], t, 1, p)
+        )
     return tests
 
 

@@ -60,7 +60,9 @@ async def measure(frame: Frame | None, study: Study) -> list[Prediction]:
     x = fit.design.predictors(frame)
     estimable, remote = fit.estimable(x), row_squares(x @ fit.inverse) > farthest * (1 + 1e-9)
     forecast, outside = forecaster.predict(frame), forecaster.outside(frame)
-    ends: Floats = np.transpose([forecast.fit, forecast.lower, forecast.upper, forecast.mean_lower, forecast.mean_upper])
+    ends: Floats = np.transpose(
+        [forecast.fit, forecast.lower, forecast.upper, forecast.mean_lower, forecast.mean_upper]
+    )
     shown = {name: _shown(study, name, column) for name, column in frame.columns.items()}
 
     def prediction(row: int) -> Prediction:
@@ -85,7 +87,9 @@ def describe(predictions: Sequence[Prediction], study: Study) -> Section:
         return Section("model", "", "")
 
     def row(each: Prediction) -> list[Cell]:
-        inputs = (f"{name} {value if isinstance(value, str) else short(value, 8)}" for name, value in each.inputs.items())
+        inputs = (
+            f"{name} {value if isinstance(value, str) else short(value, 8)}" for name, value in each.inputs.items()
+        )
         error = (each.mean_upper - each.mean_lower) / 4
         ends = (each.fit, each.lower, each.upper, each.mean_lower, each.mean_upper)
         return [", ".join(inputs), *(cells.supported(end, error) for end in ends), each.extrapolation or "no"]
@@ -107,6 +111,8 @@ def _findings(predictions: Sequence[Prediction]) -> list[Finding]:
     if not flagged:
         return []
     verb = "lies" if len(flagged) == 1 else "lie"
-    message = f"{len(flagged):,} of {count(len(predictions), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
+    message = (
+        f"{len(flagged):,} of {count(len(predictions), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
+    )
     action = "Trust the intervals there only if you know that the relation carries on."
     return [Finding("extrapolation", "caution", None, message, action)]

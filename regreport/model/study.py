@@ -11,7 +11,7 @@ from regreport.data.scan import Reducer, together
 from regreport.design.evaluate import day_text, numbers
 from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
-from regreport.design.plan import Plan
+from regreport.design.plan import Formula, Plan
 from regreport.design.selection import RowNames
 from regreport.design.survey import Spread, Survey
 from regreport.design.syntax import Node, Term
@@ -48,7 +48,10 @@ class Study:
 
     @cached_property
     def scale(self) -> Scale:
-        return scale_of(self.response.node, self.survey.positive)
+        return self.scale_of(self.plan.declared)
+
+    def scale_of(self, formula: Formula) -> Scale:
+        return scale_of(formula.response.node, self.survey.positive)
 
     @property
     def own_response(self) -> str:

@@ -69,5 +69,7 @@ def anova(fit: Fit) -> list[AnovaRow]:
     """Each term after those before it in the config."""
     shares = np.zeros(len(fit.beta))
     shares[list(fit.kept)] = triangular(fit.factor[:, [*fit.kept, -1]])[:-1, -1] ** 2
-    rows = [AnovaRow(coded.term.text, len(fit.kept_of(coded)), shares[coded.columns].sum()) for coded in fit.design.terms]
+    rows = [
+        AnovaRow(coded.term.text, len(fit.kept_of(coded)), shares[coded.columns].sum()) for coded in fit.design.terms
+    ]
     return [*rows, AnovaRow("Residuals", fit.df, fit.rss)]

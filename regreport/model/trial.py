@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from regreport.config.write import to_yaml
-from regreport.design.inverse import Scale, scale_of
+from regreport.design.inverse import Scale
 from regreport.design.plan import Formula
 from regreport.model.accuracy import HeldOut, leave_one_out
 from regreport.model.fit import Fit, least_squares
@@ -33,11 +33,15 @@ async def try_formula(study: Study, name: str, formula: Formula) -> Trial:
 
 
 async def score_fit(study: Study, name: str, fit: Fit) -> Trial:
-    formula = fit.design.formula
-    scale = scale_of(formula.response.node, study.survey.positive)
-    left_out = await leave_one_out(fit, scale)
+    return trial_of(study, name, fit, await leave_one_out(fit, study.scale_of(fit.design.formula)))
+
+
+def trial_of(study: Study, name: str, fit: Fit, left_out: HeldOut) -> Trial:
+    formula, scale = fit.design.formula, study.scale_of(fit.design.formula)
     settings = {"response": formula.response.text} if formula.response != study.response else {}
     changed = {"predictors": formula.texts} if formula.predictors != study.plan.declared.predictors else {}
     yaml = to_yaml(settings | changed) if settings or changed else ""
     explained = float("nan") if fit.overfull else fit.r_squared
-    return Trial(name, formula.response.text, formula.texts, explained, fit.aic, left_out.complete, yaml, fit, scale, left_out)
+    return Trial(
+        name, formula.response.text, formula.texts, explained, fit.aic, left_out.complete, yaml, fit, scale, left_out
+    )

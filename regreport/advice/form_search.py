@@ -1,0 +1,154 @@
+"""The joint search for the response's and the predictors' forms, from one cross-product matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.advice.forms import Form
+from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.least_squares import generalised_inverse, norms, row_squares
+
+EVIDENCE = 6  # a transform costs log n + this...
+LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this share
+WILD = 3.5  # robust standard deviations
+MOST_SET_ASIDE = 0.1
+ROUNDS = 4
+NEAR_EQUAL = 6
+_NUDGE = 1e-12  # keeps a matrix of nearly dependent columns invertible
+
+
+@dataclass(frozen=True)
+class Choice:
+    response: Form
+    predictors: list[Form]
+    alternatives: list[list[Form]]  # for each predictor, the other forms that fit about as well
+    set_aside: Mask
+
+
+@dataclass(frozen=True)
+class _Options:
+    """Every predictor has two slots. A form of one column fills the second with a blank, unrelated to all."""
+
+    forms: list[Form]
+    owner: Ints
+    slots: Ints  # for each form, its two columns of the matrix
+    blanks: int
+
+    @classmethod
+    def of(cls, predictors: Sequence[Sequence[Form]]) -> "_Options":
+        forms = [form for own in predictors for form in own]
+        owner = np.repeat(np.arange(len(predictors)), [len(own) for own in predictors])
+        widths = np.array([len(form.columns) for form in forms], np.int64)
+        first = len(predictors) + np.cumsum(widths) - widths
+        return cls(forms, owner, np.column_stack([first, np.where(widths > 1, first + 1, owner)]), len(predictors))
+
+
+def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixed: Floats, weights: Floats) -> Choice:
+    """Each list of forms starts with the column as it stands. `fixed` holds the model's other columns."""
+    options, rows = _Options.of(predictors), len(weights)
+    free, scales = _standardised(
+        np.array([column for form in (*options.forms, *responses) for column in form.columns]).T, weights
+    )
+    fixed = np.column_stack([np.sqrt(weights / weights.sum()), _standardised(fixed, weights)[0]])
+    matrix = np.column_stack([fixed, free])
+    whole, width = matrix.T @ matrix, fixed.shape[1]
+    # What turns n·log(RSS) of a standardised response into −2 log-likelihood in the original units, by row.
+    jacobians = 2 * (
+        np.log(scales[-len(responses) :, None]) - [np.broadcast_to(form.log_slope, rows) for form in responses]
+    )
+    kept = np.ones(rows, bool)
+    for round_ in range(ROUNDS):
+        gram = whole - matrix[~kept].T @ matrix[~kept]
+        inverse = generalised_inverse(gram[:width, :width])
+        through_fixed = inverse @ gram[:width, width:]
+        partial = np.pad(gram[width:, width:] - gram[width:, :width] @ through_fixed, (options.blanks, 0))
+        partial[np.diag_indices(options.blanks)] = 1
+        descents = [
+            _descend(partial, place - len(responses), options, int(kept.sum())) for place in range(len(responses))
+        ]
+        totals = [score for score, _, _ in descents] + jacobians @ kept + _penalties(responses, int(kept.sum()))
+        best = int(np.nanargmin(totals))
+        _, chosen, fits = descents[best]
+        used = [
+            *(slot - options.blanks for slot in options.slots[chosen].ravel() if slot >= options.blanks),
+            best - len(responses),
+        ]
+        fixed_leverage = ((fixed @ inverse) * fixed).sum(axis=1)
+        usual = _usual_rows(free[:, used] - fixed @ through_fixed[:, used], fixed_leverage, kept, width)
+        if round_ == ROUNDS - 1 or (usual == kept).all():
+            break
+        kept = usual
+    near = fits < fits[chosen][options.owner] + NEAR_EQUAL
+    alternatives = [
+        [options.forms[at] for at in np.argsort(fits) if near[at] and options.owner[at] == term and at != choice]
+        for term, choice in enumerate(chosen)
+    ]
+    return Choice(responses[best], [options.forms[at] for at in chosen], alternatives, ~kept)
+
+
+def _standardised(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    centred = (columns - weights @ columns / weights.sum()) * np.sqrt(weights)[:, None]
+    scales = norms(centred)
+    usable = np.isfinite(scales) & (scales > 0)
+    return np.where(usable, centred / scales, 0), np.where(usable, scales, np.nan)
+
+
+def _penalties(forms: Sequence[Form], rows: int) -> Floats:
+    each = max(np.log(rows) + EVIDENCE, LEAST_GAIN * rows)
+    return np.array([0 if form.oddness is None else each + form.oddness * max(1, each / 40) for form in forms])
+
+
+def _descend(gram: Floats, response: int, options: _Options, rows: int) -> tuple[float, Ints, Floats]:
+    """Make the best single change while the score falls. Gives the score, the forms, and each form's n·log(RSS)."""
+    chosen = np.unique(options.owner, return_index=True)[1]
+    if not len(chosen):
+        return rows * np.log(max(gram[response, response], _NUDGE)), chosen, np.empty(0)
+    penalties = _penalties(options.forms, rows)
+    for _ in range(3 * len(chosen) + 3):
+        fits = rows * np.log(_swapped(gram, response, options, chosen))
+        scores = fits + penalties - penalties[chosen][options.owner] + penalties[chosen].sum()
+        best = int(np.argmin(scores))
+        if scores[best] > scores[chosen].min() - 1e-3:
+            break
+        chosen[options.owner[best]] = best
+    return float(scores[best]), chosen, fits
+
+
+def _swapped(gram: Floats, response: int, options: _Options, chosen: Ints) -> Floats:
+    """For every form at once, the RSS when it replaces its predictor's present form."""
+    present = options.slots[chosen].ravel()
+    inverse = np.linalg.inv(gram[np.ix_(present, present)] + _NUDGE * np.eye(len(present)))
+    slopes = inverse @ gram[present]
+    trio = np.column_stack([options.slots, np.full(len(options.slots), response)])
+    first, second = trio[:, :, None], trio[:, None, :]
+    rest = gram[first, second] - gram[present].T[trio] @ slopes.T[trio].transpose(0, 2, 1)
+    leaving = 2 * np.arange(len(chosen))[:, None] + np.arange(2)
+    freed = slopes[leaving[options.owner][:, :, None], second]
+    rest += (
+        freed.transpose(0, 2, 1)
+        @ np.linalg.inv(inverse[leaving[:, :, None], leaving[:, None, :]])[options.owner]
+        @ freed
+    )
+    for pivot in (0, 1):
+        size = rest[:, pivot, pivot]
+        rest -= (
+            rest[:, :, pivot, None] * rest[:, None, pivot] / np.where(size > 100 * _NUDGE, size, np.inf)[:, None, None]
+        )
+    return np.asarray(np.maximum(rest[:, 2, 2], 100 * _NUDGE))
+
+
+def _usual_rows(columns: Floats, fixed_leverage: Floats, kept: Mask, fixed_width: int) -> Mask:
+    """The rows that are not wild under the model whose last column is the response."""
+    x, y = columns[:, :-1], columns[:, -1]
+    root = np.linalg.inv(np.linalg.cholesky(x[kept].T @ x[kept] + 100 * _NUDGE * np.eye(x.shape[1]))).T
+    basis = x @ root
+    leverage = fixed_leverage + row_squares(basis)
+    # A row that is set aside was predicted, not fitted, so its leverage adds to its variance.
+    variance = np.where(kept, 1 - leverage, 1 + leverage)
+    residuals = np.where(variance > 1e-8, (y - basis @ (basis[kept].T @ y[kept])) / np.sqrt(variance), 0)
+    sizes = np.abs(residuals - np.median(residuals))
+    most = min(max(int(MOST_SET_ASIDE * len(y)), 1), (len(y) - fixed_width - x.shape[1]) // 4)
+    return np.asarray(
+        sizes <= max(WILD * 1.4826 * np.median(sizes), np.sort(sizes)[-max(most, 0) - 1], 1e-6 / np.sqrt(len(y)))
+    )

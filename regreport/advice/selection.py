@@ -1,0 +1,201 @@
+"""Which terms earn their place by BIC, and how stable that choice is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport import cells
+from regreport.advice.subsets import Subsets
+from regreport.data.frame import Frame, keys_of
+from regreport.data.scan import together, total
+from regreport.design.evaluate import numbers, values
+from regreport.design.matrix import CodedTerm
+from regreport.design.plan import Formula
+from regreport.design.syntax import Term
+from regreport.document import Cell, Finding, Section, Table
+from regreport.model.accuracy import HeldOut
+from regreport.model.hypotheses import Claim
+from regreport.model.study import Study
+from regreport.model.trial import Trial, try_formula
+from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.hashing import lottery
+from regreport.stats.least_squares import norms
+from regreport.wording import count, listing, number, sentences
+
+TITLE = "Selection"
+RESAMPLES = 100
+WIDE_COLUMNS = 60  # past this, fewer resamples of fewer bundles
+WIDE_RESAMPLES = 25
+MOST_RESAMPLED_COLUMNS = 300
+SHOWN_ROWS = 25
+
+
+@dataclass(frozen=True)
+class Choice:
+    term: str
+    selected: bool
+    protected: bool
+    frequency: float
+
+
+@dataclass(frozen=True)
+class Selection:
+    method: str
+    terms: list[Choice]
+    resamples: int
+    distinct_models: int
+    reduced: Trial | None
+
+
+def requires(term: Term, other: Term) -> bool:
+    """An interaction needs its parts, and a power or another function of a column needs the column."""
+    return term.contains(other) or (term != other and other.node.is_variable and term.node.variables() == (other.node,))
+
+
+def protected_terms(study: Study, claims: Sequence[Claim]) -> frozenset[str]:
+    """Never suggested for removal: those under `keep`, those that a hypothesis is about, and what they require."""
+    terms = study.fit.design.terms
+    wanted = [
+        coded.term
+        for coded in terms
+        if study.plan.keeps(coded.term) or any(claim.rows[:, coded.columns].any() for claim in claims)
+    ]
+    return frozenset(
+        coded.term.text for coded in terms if any(term == coded.term or requires(term, coded.term) for term in wanted)
+    )
+
+
+async def measure(study: Study, protected: frozenset[str]) -> Selection | None:
+    fit = study.fit
+    terms = sorted((coded for coded in fit.design.terms if fit.kept_of(coded)), key=lambda coded: -len(coded.columns))
+    if fit.obstacle or len(terms) < 2:
+        return None
+    columns = [*(column for coded in terms for column in fit.kept_of(coded)), -1]
+    subsets = Subsets(
+        [len(fit.kept_of(coded)) for coded in terms],
+        _needs(terms),
+        np.array([coded.term.text in protected for coded in terms]),
+        fit.n,
+    )
+    unit = fit.centred[:, columns] / norms(fit.centred)[columns]
+    selected = {coded.term for coded, inside in zip(terms, subsets.best(unit.T @ unit), strict=True) if inside}
+    draws, reduced = await together(_resampled(study, subsets, columns), _reduced(study, selected))
+    shares = dict(
+        zip(
+            (coded.term for coded in terms),
+            draws.mean(axis=0) if len(draws) else np.full(len(terms), np.nan),
+            strict=True,
+        )
+    )
+    choices = [
+        Choice(term.text, term in selected, term.text in protected, shares.get(term, np.nan))
+        for term in study.plan.declared.predictors
+    ]
+    method = "best subsets" if subsets.is_exact else "stepwise search"
+    return Selection(method, choices, len(draws), len({draw.tobytes() for draw in draws}), reduced)
+
+
+def _needs(terms: Sequence[CodedTerm]) -> Mask:
+    needs = np.zeros((len(terms), len(terms)), bool)
+    for place, coded in enumerate(terms):
+        if not coded.term.node.is_variable:
+            needs[place] = [requires(coded.term, other.term) for other in terms]
+    return needs
+
+
+async def _reduced(study: Study, selected: set[Term]) -> Trial | None:
+    kept = tuple(term for term in study.plan.declared.predictors if term in selected)
+    is_other_model = 0 < len(kept) < len(study.plan.declared.predictors)
+    return await try_formula(study, "Reduced", Formula(study.response, kept)) if is_other_model else None
+
+
+async def _resampled(study: Study, subsets: Subsets, columns: list[int]) -> Mask:
+    """The choice in each bootstrap resample. Rows are drawn in bundles, so that one pass serves them all."""
+    if len(columns) > MOST_RESAMPLED_COLUMNS:
+        return np.empty((0, len(subsets.widths)), bool)
+    draws = RESAMPLES if len(columns) <= WIDE_COLUMNS else WIDE_RESAMPLES
+    grams = await _bundle_grams(study, columns, draws)
+    grams = grams[grams[:, 0, 0] > 0]
+    counts = np.random.default_rng(study.config.seed).multinomial(
+        len(grams), np.full(len(grams), 1 / len(grams)), draws
+    )
+    resampled = np.tensordot(counts.astype(float), grams, 1)
+    centring = resampled[:, 1:, :1] * resampled[:, :1, 1:] / resampled[:, :1, :1] * study.config.intercept
+    return np.array([subsets.best(gram) for gram in resampled[:, 1:, 1:] - centring])
+
+
+async def _bundle_grams(study: Study, columns: list[int], bundles: int) -> Floats:
+    """A bundle holds whole clusters, or a stretch of time, or else rows drawn by lot."""
+    fit, cluster, time, seed = study.fit, study.plan.cluster, study.plan.time, study.config.seed
+    centres = np.append(0, fit.means[columns] * fit.design.intercept)
+    spreads = np.append(np.sqrt(fit.total_weight), norms(fit.centred)[columns])
+    stretches = min(bundles, max(round(fit.n ** (2 / 3)), 2))
+    cuts = np.quantile(numbers(time, study.sample), np.arange(1, stretches) / stretches) if time else None
+
+    def bundle_of(frame: Frame) -> Ints:
+        if time and cuts is not None and not cluster:
+            return np.searchsorted(cuts, numbers(time, frame))
+        return (lottery(keys_of(values(cluster, frame)) if cluster else frame.row, seed + 1) * bundles).astype(np.int64)
+
+    def grams(frame: Frame) -> Floats:
+        own = bundle_of(frame).astype(np.int16)
+        scaled = (
+            (fit.design.matrix(frame).T[[0, *columns]] - centres[:, None])
+            / spreads[:, None]
+            * fit.on(frame).root_weights
+        )
+        pieces = np.split(
+            scaled.take(np.argsort(own, kind="stable"), axis=1),
+            np.cumsum(np.bincount(own, minlength=bundles))[:-1],
+            axis=1,
+        )
+        return np.array([piece @ piece.T for piece in pieces])
+
+    return await total(grams)
+
+
+def describe(result: Selection | None, error: HeldOut, study: Study) -> Section:
+    if result is None:
+        return Section("selection", TITLE, f"Not assessed: {study.fit.obstacle or 'there is only one term'}.")
+    dropped = [choice.term for choice in result.terms if not choice.selected]
+    stable = f" in all {result.resamples} resamples" if result.distinct_models == 1 else ""
+    if not dropped and not any(choice.frequency < 0.8 for choice in result.terms):
+        least = f"Each is chosen in at least {min(choice.frequency for choice in result.terms):.0%} of {result.resamples} resamples."
+        return Section(
+            "selection",
+            TITLE,
+            sentences(f"Every term earns its place by BIC{stable}.", least if result.distinct_models > 1 else None),
+        )
+    lead = f"BIC would drop {listing(dropped)}." if dropped else "Every term earns its place by BIC."
+    lead = "No term earns its place by BIC." if len(dropped) == len(result.terms) else lead
+    varied = (
+        f"The choice varies: {result.resamples} resamples give {result.distinct_models} different models."
+        if result.distinct_models > 1
+        else None
+    )
+    rows: list[list[Cell]] = [
+        [
+            choice.term,
+            "always kept" if choice.protected else "kept" if choice.selected else "dropped",
+            cells.percent(choice.frequency),
+        ]
+        for choice in sorted(result.terms, key=lambda choice: (not choice.selected, -np.nan_to_num(choice.frequency)))
+    ]
+    caption = f"The choice by {result.method}, and how often a seeded resample makes it. P-values computed after such a choice are optimistic."
+    table = Table("selection", caption, ["Term", "Choice", "Chosen in resamples"], rows, SHOWN_ROWS)
+    return Section("selection", TITLE, sentences(lead, varied), [table], _findings(result, dropped, error, study))
+
+
+def _findings(result: Selection, dropped: list[str], error: HeldOut, study: Study) -> list[Finding]:
+    if result.reduced is None:
+        return []
+    message = (
+        f"Without {listing(dropped) if len(dropped) < 7 else count(len(dropped), 'term')}, the leave-one-out error is "
+        f"{study.amount(result.reduced.left_out.rmse)}, against {number(error.rmse)}."
+    )
+    action = sentences(
+        "Use the smaller model if you want a simpler one; keep a term that theory or fairness of comparison needs.",
+        "It may regain rows that are now missing, which would change these figures." if study.survey.missing else None,
+    )
+    return [Finding("selection", "note", None, message, action, result.reduced.yaml)]

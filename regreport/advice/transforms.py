@@ -1,0 +1,146 @@
+"""Suggested transforms: searched on the sample, then refitted, scored and checked on all the rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regreport.advice import box_cox
+from regreport.advice.form_search import Choice, search
+from regreport.advice.forms import Form, predictor_forms, response_forms
+from regreport.data.scan import together
+from regreport.design.matrix import CodedTerm
+from regreport.design.plan import Formula
+from regreport.diagnostics import assumptions
+from regreport.diagnostics.check import Check
+from regreport.diagnostics.influence import Extremes, find_extremes
+from regreport.model.accuracy import HeldOut
+from regreport.model.study import Study
+from regreport.model.trial import Trial, fit_formula, score_fit
+
+MIN_DF = 6
+MIN_DISTINCT = 4
+MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
+
+
+@dataclass(frozen=True)
+class Swap:
+    """One column's new form."""
+
+    term: str
+    becomes: tuple[str, ...]
+    alternatives: list[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    trial: Trial
+    swaps: list[Swap]
+    set_aside: list[str]
+    checks: list[Check]
+    extremes: Extremes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Suggested:
+    response: str
+    predictors: list[str]
+
+
+@dataclass(frozen=True)
+class Transforms:
+    box_cox: box_cox.BoxCox | None
+    inverse_response: box_cox.InverseResponse | None
+    suggested: Suggested | None
+    evidence: Candidate | None
+    rejected: Candidate | None  # found by the search, but no better when refitted
+
+
+def obstacle(study: Study) -> str | None:
+    if not study.config.intercept:
+        return "the model has no intercept"
+    too_few = len(study.sample) - len(study.fit.kept) < MIN_DF
+    return study.fit.obstacle or ("there are too few rows" if too_few else None)
+
+
+async def find_candidate(study: Study) -> Candidate | None:
+    if obstacle(study):
+        return None
+    terms = _searchable(study)
+    choice = _search(study, terms)
+    swaps = [
+        Swap(coded.term.text, form.texts, [other.texts for other in others if other.oddness is not None])
+        for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True)
+        if form.oddness is not None
+    ]
+    becomes = {swap.term: swap.becomes for swap in swaps}
+    formula = study.plan.formula(
+        choice.response.texts[0], [new for text in study.plan.declared.texts for new in becomes.get(text, [text])]
+    )
+    if choice.response.oddness is not None:
+        swaps.insert(0, Swap(study.response.text, choice.response.texts, []))
+    return await _tried(study, formula, swaps, study.row_names(study.sample.take(choice.set_aside))) if swaps else None
+
+
+async def _tried(study: Study, formula: Formula, swaps: list[Swap], set_aside: list[str]) -> Candidate:
+    fit = await fit_formula(study, formula)
+    trial, checks, extremes = await together(
+        score_fit(study, "Transformed", fit), assumptions.measure(fit, study.sample), find_extremes(fit)
+    )
+    return Candidate(trial, swaps, set_aside, [*checks, extremes.check], extremes)
+
+
+def _searchable(study: Study) -> list[CodedTerm]:
+    """Plain numbers that no other term uses: the user's own transforms and interactions are left alone."""
+    fit, plan = study.fit, study.plan
+    uses = Counter(name for term in (study.response, *plan.declared.predictors) for name in term.node.columns())
+    tangled = np.abs(fit.recipes).max(axis=1, initial=0) > 1e-9
+    terms = [
+        coded
+        for coded in fit.design.terms
+        for node in [coded.term.node]
+        if coded.is_number and node.is_variable and plan.kind(node) == "number" and fit.kept_of(coded)
+        if all(uses[name] == 1 for name in node.columns()) and not tangled[coded.columns.start]
+        if study.distinct(node) >= MIN_DISTINCT and not _is_transformed(coded)
+    ]
+    strongest = sorted(terms, key=lambda coded: -abs(fit.beta / fit.std_errors)[coded.columns.start])[:MOST_SEARCHED]
+    return [coded for coded in terms if coded in strongest]
+
+
+def _is_transformed(coded: CodedTerm) -> bool:
+    node = coded.term.node
+    return node.op == "derived" and node.args[0].op in ("log", "log10", "log1p", "exp", "sqrt", "^")
+
+
+def _search(study: Study, terms: list[CodedTerm]) -> Choice:
+    rows, response = study.fit.on(study.sample), study.response
+    responses = [Form((response.text,), (rows.y,))]
+    if response.node.is_variable and not study.scale.steps and study.distinct(response.node) >= MIN_DISTINCT:
+        responses += response_forms(response.node.name, rows.y, study.spread(response.node))
+    predictors = [
+        [Form((text,), (column,)), *predictor_forms(text, node.name, column, study.spread(node))]
+        for coded in terms
+        for text, node, column in [(coded.term.text, coded.term.node, rows.x[:, coded.columns.start])]
+    ]
+    searched = {coded.columns.start for coded in terms}
+    fixed = rows.x[:, [column for column in study.fit.slopes if column not in searched]]
+    return search(responses, predictors, fixed, rows.root_weights**2)
+
+
+def mended(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
+    """The checks that the declared model trips and the candidate does not."""
+    return [
+        after for after in candidate.checks if before[after.name].status in ("warn", "fail") and not after.is_finding
+    ]
+
+
+def conclude(
+    powers: tuple[box_cox.BoxCox | None, box_cox.InverseResponse | None],
+    candidate: Candidate | None,
+    error: HeldOut,
+    before: dict[str, Check],
+) -> Transforms:
+    """A candidate stands if it predicts better, or mends a check."""
+    if candidate is None or not (candidate.trial.left_out.rmse < error.rmse or mended(candidate, before)):
+        return Transforms(*powers, None, None, candidate)
+    return Transforms(*powers, Suggested(candidate.trial.response, candidate.trial.predictors), candidate, None)

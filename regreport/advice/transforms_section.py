@@ -1,0 +1,218 @@
+"""The case for a transform, or for leaving the model alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from regreport import cells
+from regreport.advice import box_cox
+from regreport.advice.transforms import Candidate, Transforms, mended, obstacle
+from regreport.diagnostics.check import Check
+from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
+from regreport.diagnostics.influence_section import residual_panel
+from regreport.diagnostics.partial import component_panel
+from regreport.diagnostics.plotted import Plotted
+from regreport.document import (
+    Axis,
+    Block,
+    Cell,
+    Figure,
+    Finding,
+    Layer,
+    Line,
+    Panel,
+    Rule,
+    Section,
+    Severity,
+    Status,
+    Table,
+)
+from regreport.model.accuracy import HeldOut
+from regreport.model.study import Study
+from regreport.wording import count, fixed, listing, number, percent, sentences
+
+TITLE = "Transforms"
+SERIOUS_GAIN = 0.1
+MOST_PLOTTED = 3
+_SYMPTOMS = {"reset": "nonlinearity", "breusch_pagan": "heteroskedasticity", "anderson_darling": "non_normality"}
+
+
+def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study: Study, plotted: Plotted) -> Section:
+    if why := obstacle(study):
+        return Section("transforms", TITLE, f"No transform was searched for: {why}.")
+    powers = _power_blocks(result, study, plotted)
+    if (found := result.evidence) is None:
+        tried = result.rejected and f"The search pointed to {_new_forms(result.rejected)}, but the refit was no better."
+        lead = sentences("Change nothing.", tried or "No power of the response or of a predictor fits clearly better.")
+        return Section("transforms", TITLE, lead, powers)
+    blocks = [
+        _reading(found, study),
+        _proof(found, error, before, study),
+        _before_and_after(found, study, plotted),
+        *powers,
+    ]
+    lead = f"The model fits better with {_new_forms(found)}."
+    return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study)])
+
+
+def _new_forms(found: Candidate) -> str:
+    return listing(swap.becomes[-1] + " added" * (len(swap.becomes) > 1) for swap in found.swaps)
+
+
+def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study) -> Finding:
+    after, cured = found.trial.left_out.rmse, mended(found, before)
+    gain = 1 - after / error.rmse
+    verb = "falls" if gain > 0 else "rises"
+    passing = listing(check.test.asks.lower() for check in cured if check.status == "pass")
+    message = sentences(
+        f"With {_new_forms(found)}, the leave-one-out error {verb} from {number(error.rmse)} to {study.amount(after)}.",
+        f"The model then passes on {passing}." if passing else None,
+    )
+    is_grave = gain >= SERIOUS_GAIN or any(
+        before[check.name].status == "fail" and check.name == "reset" for check in cured
+    )
+    severity: Severity = "serious" if is_grave else "caution"
+    subject = listing(swap.term for swap in found.swaps)
+    explains = tuple(_symptoms(found, study))
+    return Finding(
+        "transform",
+        severity,
+        subject,
+        message,
+        "Suggested, not applied:",
+        found.trial.yaml,
+        weight=5,
+        explains=explains,
+    )
+
+
+def _symptoms(found: Candidate, study: Study) -> Iterator[tuple[str, str | None]]:
+    """The findings that the new model no longer has."""
+    yield from (
+        (_SYMPTOMS[check.name], None) for check in found.checks if check.name in _SYMPTOMS and not check.is_finding
+    )
+    fit, frame = found.trial.fit, found.extremes.frame
+    if not (np.abs(fit.on(frame).studentized) > outlier_limit(fit)).any():
+        yield "outlier", None
+    if not (fit.on(frame).cooks > SUSPECT_COOKS).any():
+        yield "influence", None
+
+
+def _reading(found: Candidate, study: Study) -> str:
+    """How to read the new coefficients, and what else would do."""
+    fit, notes = found.trial.fit, []
+    for swap in found.swaps[:MOST_PLOTTED]:
+        new = swap.becomes[-1]
+        slope = fit.beta[fit.design.names.index(new)] if new in fit.design.names else np.nan
+        if swap.term == study.response.text:
+            reading = (
+                "100 × a small coefficient is the percentage change"
+                if new.startswith("log")
+                else "coefficients are changes on that scale"
+            )
+            notes.append(f"With {new} as the response, {reading}, and predictions turned back are medians.")
+        elif len(swap.becomes) > 1:
+            turn = -fit.beta[fit.design.names.index(swap.term)] / (2 * slope)
+            notes.append(
+                f"The curve in {swap.term} is {'lowest' if slope > 0 else 'highest'} at {number(turn)}; read its two coefficients together."
+            )
+        elif new.startswith("log(") and "+" not in new:
+            notes.append(
+                f"Each doubling of {swap.term} then goes with a change of {number(slope * np.log(2))} in {found.trial.response}."
+            )
+        else:
+            steep = "grows" if "^" in new else "fades"
+            notes.append(
+                f"The coefficient of {new} is {number(slope)}: the effect of each extra unit {steep} as {swap.term} rises."
+            )
+        if others := [" + ".join(texts) for texts in swap.alternatives]:
+            notes.append(f"Nearly as good: {listing(others, joiner='or')}.")
+    aside = (
+        f"{listing(map(study.called, found.set_aside), 4)}"
+        if len(found.set_aside) <= 4
+        else count(len(found.set_aside), "wild row")
+    )
+    return sentences(
+        *notes,
+        f"The search{study.sample_note} set aside {aside}; the refit uses every row." if found.set_aside else None,
+    )
+
+
+def _proof(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            check.test.asks,
+            Status(before[check.name].status),
+            Status(check.status),
+            cells.p_value(before[check.name].p),
+            cells.p_value(check.p),
+        ]
+        for check in found.checks
+        if check.status != "not assessed"
+    ]
+    change = 1 - found.trial.left_out.rmse / error.rmse
+    caption = (
+        f"The checks, before and after. The leave-one-out error is {percent(abs(change))} {'lower' if change > 0 else 'higher'} after; "
+        "that figure is a little optimistic, since the search saw the same rows."
+    )
+    return Table("transform-checks", caption, ["Check", "Declared", "Transformed", "p before", "p after"], rows)
+
+
+def _before_and_after(found: Candidate, study: Study, plotted: Plotted) -> Figure:
+    new, panels = found.trial.fit, []
+    for swap in [swap for swap in found.swaps if len(swap.becomes) == 1 and swap.term != study.response.text][
+        :MOST_PLOTTED
+    ]:
+        for title, fit, text in (("Before", study.fit, swap.term), ("After", new, swap.becomes[0])):
+            coded = next(coded for coded in fit.design.terms if coded.term.text == text)
+            panels.append(component_panel(title, fit, coded, study, plotted))
+    if len(panels) < 2 * len(found.swaps):
+        panels += [residual_panel("Before", study.fit, plotted), residual_panel("After", new, plotted)]
+    return Figure(
+        f"The declared model (left) and the one with {_new_forms(found)} (right). Where the form is right, the dashed curve follows the line.",
+        panels,
+    )
+
+
+def _power_blocks(result: Transforms, study: Study, plotted: Plotted) -> list[Block]:
+    profile, inverse = result.box_cox, result.inverse_response
+    if profile is None or inverse is None:
+        return [f"Box-Cox and the inverse response plot do not apply: {box_cox.obstacle(study)}."]
+    low, high = np.nan_to_num(profile.lower, nan=-10), np.nan_to_num(profile.upper, nan=10)
+    places = 2 if high - low > 0.05 else 3
+    ends = f"{fixed(low, places) if low > -10 else 'below −10'} to {fixed(high, places) if high < 10 else 'above 10'}"
+    is_left = result.suggested is None or result.suggested.response == study.response.text
+    caption = sentences(
+        f"With the predictors as declared, Box-Cox puts the response's power at {fixed(profile.power, places)} "
+        f"(95% interval {ends}), and the inverse response plot at {fixed(inverse.power, 2)}.",
+        "A power of 1 is no transform."
+        if low <= 1 <= high or not is_left
+        else "That excludes 1, but the joint search, which also weighs the predictors' forms, wild rows and the size of the gain, leaves the response alone.",
+    )
+    powers = np.linspace(max(2 * low - profile.power, -10), min(2 * high - profile.power, 10), 61)
+    layers: list[Layer] = [
+        Line(powers, -profile.deviance(powers) / 2),
+        Rule("y", -box_cox.CHI_SQUARED_95 / 2, "95%"),
+        Rule("x", profile.power),
+    ]
+    curve = Panel("Box-Cox profile", Axis("Power of the response"), Axis("Relative log-likelihood"), layers)
+    return [Figure(caption, [_inverse_panel(inverse.power, study, plotted), curve])]
+
+
+def _inverse_panel(best: float, study: Study, plotted: Plotted) -> Panel:
+    rows = study.fit.on(plotted.frame)
+    centre, grid = np.log(rows.y).mean(), np.linspace(rows.y.min(), rows.y.max(), 60)
+
+    def curve(power: float) -> np.ndarray:
+        known, wanted = (box_cox.powers_of(np.log(y) - centre, np.array([power]))[:, 0] for y in (rows.y, grid))
+        slope = np.cov(known, rows.fitted)[0, 1] / known.var(ddof=1)
+        return np.asarray(rows.fitted.mean() + slope * (wanted - known.mean()))
+
+    layers: list[Layer] = [
+        Line(grid, curve(1), "guide"),
+        plotted.points(rows.y, rows.fitted),
+        Line(grid, curve(best), label=f"power {fixed(best, 2)}"),
+    ]
+    return Panel(
+        "Inverse response", Axis(study.titled(study.response.node, study.response.text)), Axis("Fitted"), layers
+    )

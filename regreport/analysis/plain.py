@@ -1,0 +1,30 @@
+"""Results as strict JSON values."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+
+def plain(value: Any) -> Any:
+    """What is undefined becomes None. A field with repr=False serves the document, and is left out."""
+    if isinstance(value, float):
+        return float(value) + 0.0 if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, np.generic | np.ndarray):
+        return plain(value.tolist())
+    if isinstance(value, msgspec.Struct):
+        return msgspec.json.decode(msgspec.json.encode(value))
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name.rstrip("_"): plain(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+            if field.repr
+        }
+    return value

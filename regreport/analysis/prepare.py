@@ -1,0 +1,94 @@
+"""Everything before the fit: read the data, and refuse what cannot be fitted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from regreport.config.schema import ConfigFile
+from regreport.data.arrange import in_order
+from regreport.data.engine import Engine
+from regreport.data.frame import Frame, from_arrow
+from regreport.data.rows import Batches, Rows, batch_rows_for
+from regreport.data.sources import open_source
+from regreport.data.spool import Spool
+from regreport.data.table import Column, Part, Table
+from regreport.design.evaluate import numbers
+from regreport.design.matrix import Design, make_design
+from regreport.design.new_rows import NewRows, rows_to_predict
+from regreport.design.plan import Plan, make_plan, settle
+from regreport.design.selection import Selection
+from regreport.design.survey import Survey, take_survey
+from regreport.design.syntax import Node
+from regreport.errors import Refusal
+from regreport.model.hypotheses import Claim, read_claims
+from regreport.model.predictions import checked_rows
+from regreport.monitor.findings import check_codes
+
+
+@dataclass(frozen=True)
+class Loaded:
+    plan: Plan
+    table: Table
+    new_rows: NewRows | None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    plan: Plan
+    survey: Survey
+    design: Design
+    claims: list[Claim]
+    new_rows: Frame | None
+    rows: Rows  # those that are used, in time order if there is one
+
+
+def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
+    """The source is read here, once."""
+    check_codes(file)
+    source = open_source(file.config.source, file.folder, spool, frame)
+    plan = make_plan(file, source.names)
+    table = source.read(plan.wanted())
+    plan = settle(plan, table)
+    if file.config.gates.max_age_days is not None and plan.time and plan.kind(plan.time) != "date":
+        raise Refusal(f"{file.place('gates', 'max_age_days')}: this needs `time` to hold dates, and it holds numbers.")
+    return Loaded(plan, _in_time_order(table, plan.time, spool) if plan.time else table, rows_to_predict(plan, spool))
+
+
+def prepare(loaded: Loaded, engine: Engine) -> Prepared:
+    plan = loaded.plan
+    survey = Rows(loaded.table, engine).run(take_survey(plan))
+    design = make_design(plan.declared, survey.counts, plan.config.intercept, plan.weights and plan.weights.node)
+    widest = max(len(design.with_formula(formula).names) for formula in (plan.declared, *plan.challengers.values()))
+    new_rows = loaded.new_rows and checked_rows(plan, design, loaded.new_rows.frame)
+    rows = Rows(loaded.table, engine, Batches(Selection.of_plan(plan), batch_rows_for(widest)))
+    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows)
+
+
+def check_exclusions(plan: Plan, found: Mapping[str, int]) -> None:
+    """A misspelt id would leave its row in the fit, while the report said otherwise."""
+    for place, exclusion in enumerate(plan.config.exclude):
+        if not found.get(exclusion.id.strip()):
+            rule = (
+                f"has '{exclusion.id}' as its {plan.id.name}"
+                if plan.id
+                else f"has the number '{exclusion.id}', and no `id` column is declared"
+            )
+            raise Refusal(f"{plan.file.place('exclude', place)}: no row {rule}. Correct the id, or remove it.")
+
+
+@dataclass(frozen=True)
+class _WithDerived:
+    part: Part
+    node: Node
+
+    def read(self) -> Iterator[pa.RecordBatch]:
+        for batch in self.part.read():
+            yield batch.append_column(self.node.name, pa.array(numbers(self.node, from_arrow(batch)), from_pandas=True))
+
+
+def _in_time_order(table: Table, time: Node, spool: Spool) -> Table:
+    if time.op == "derived":
+        parts = [_WithDerived(part, time) for part in table.parts]
+        table = replace(table, columns={**table.columns, time.name: Column("number")}, parts=parts)
+    return in_order(table, time.name, spool)

@@ -1,0 +1,122 @@
+"""`regreport.analyze` and its result."""
+
+import html
+import os
+import weakref
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from regreport.audit.compute import compute, spool_for
+from regreport.audit.outputs import Writer, tables_of
+from regreport.audit.runs import Run
+from regreport.config.formats import chosen_formats
+from regreport.config.load import load_config
+from regreport.config.schema import ConfigFile
+from regreport.document import Cell, Link, Number, Status
+from regreport.errors import Refusal, RegreportError
+from regreport.render.look import Look, load_look
+from regreport.render.press import Press
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def analyze(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> "Result":
+    """Fit, check and advise; nothing is drawn or written. `data` is a DataFrame or a path, in place of the config's."""
+    file = load_config(config)
+    look = load_look(file)
+    with ExitStack() as stack:
+        spool = stack.enter_context(spool_for(file))
+        run = compute(file, look, spool, data=Path(data) if isinstance(data, str | os.PathLike) else data)
+        return Result(run, file, look, _Rows(stack.pop_all()))
+
+
+class _Rows:
+    """The per-row diagnostics read the rows again, so the spool stays open for as long as any result holds this."""
+
+    def __init__(self, spool: ExitStack) -> None:
+        weakref.finalize(self, spool.close)
+
+
+class Result:
+    """One analysis. Under `by`, the overview; `groups` then holds each group's result."""
+
+    def __init__(self, run: Run, file: ConfigFile, look: Look, spool: _Rows) -> None:
+        self._run, self._file, self._look, self._spool = run, file, look, spool
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return msgspec.json.decode(msgspec.json.encode(self._run.results), type=dict[str, Any])
+
+    @property
+    def verdict(self) -> str:
+        return self._run.digest.verdict
+
+    @property
+    def coefficients(self) -> "pd.DataFrame":
+        if self.groups:
+            return _pandas().concat({name: group.coefficients for name, group in self.groups.items()}, names=["group"])  # type: ignore[no-any-return]
+        return _pandas().DataFrame(self._run.results["model"]["coefficients"]).set_index("name").astype(float)  # type: ignore[no-any-return]
+
+    @property
+    def findings(self) -> "pd.DataFrame":
+        columns = ["code", "severity", "subject", "message", "action", "yaml"]
+        return _pandas().DataFrame(self._run.results.get("findings", []), columns=columns)  # type: ignore[no-any-return]
+
+    @property
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """Each table of the report, whole and at full precision."""
+        rows = {
+            table.key: (table.heads, [[_value(cell) for cell in row] for row in table.rows])
+            for table in tables_of(self._run)
+        }
+        return {key: _pandas().DataFrame(values, columns=list(heads)) for key, (heads, values) in rows.items()}
+
+    @property
+    def rows(self) -> "pd.DataFrame":
+        """The diagnostics of each row that was used."""
+        if self._run.rows is None:
+            raise Refusal("An overview has no rows of its own. Take them from one of its `groups`.")
+        return _pandas().concat(map(_pandas().DataFrame, self._run.rows()), ignore_index=True)  # type: ignore[no-any-return]
+
+    @property
+    def groups(self) -> dict[str, "Result"]:
+        return {
+            str(run.inputs.group): Result(run, self._file, self._look, self._spool) for run in self._run.groups.values()
+        }
+
+    def write(self, dir: str | os.PathLike[str], formats: Iterable[str] | str | None = None) -> Path:
+        """Write into this folder, as `regreport run --out` does."""
+        chosen = self._file.config.output.formats if formats is None else chosen_formats(formats)
+        written = Writer(self._look, chosen, Press(), self._file.folder).into(self._run, Path(dir))
+        if written.problem:
+            raise RegreportError(written.problem)
+        return written.folder
+
+    def _repr_html_(self) -> str:
+        page = Press().start(self._run.report, self._look, ["html"], {})().files["report.html"].decode()
+        return f'<iframe title="Report" sandbox="allow-scripts" style="width:100%;height:48em;border:0" srcdoc="{html.escape(page)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return "\n".join(self._run.report.in_brief())
+
+
+def _pandas() -> Any:
+    import pandas
+
+    return pandas
+
+
+def _value(cell: Cell) -> object:
+    match cell:
+        case Number():
+            return cell.value
+        case Status():
+            return cell.word
+        case Link():
+            return cell.text
+    return cell

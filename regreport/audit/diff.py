@@ -1,0 +1,64 @@
+"""`regreport diff`: two runs compared from their files, as plain text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from regreport.audit.folders import inside
+from regreport.audit.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
+from regreport.document import Table
+from regreport.monitor import changes_section
+from regreport.monitor.changes import compare
+from regreport.wording import number, percent
+
+
+def diff(first: Path, second: Path) -> Iterator[str]:
+    earlier, later = _groups(first), _groups(second)
+    if not earlier and not later:
+        yield from _one_model(first, second)
+    for name in earlier | later:
+        yield f"== {name} =="
+        if name in earlier and name in later:
+            yield from _one_model(earlier[name], later[name])
+        else:
+            yield f"Only in {first if name in earlier else second}."
+
+
+def _groups(folder: Path) -> dict[str, Path]:
+    paths = (
+        inside(folder, name) for name in read_json(folder, MANIFEST, Manifest).outputs if name.endswith(f"/{MANIFEST}")
+    )
+    return {str(read_json(path.parent, MANIFEST, Manifest).inputs.group): path.parent for path in paths if path}
+
+
+def _one_model(first: Path, second: Path) -> Iterator[str]:
+    earlier, later = read_snapshot(first), read_snapshot(second)
+    changes = compare(earlier, later.origin, later.state)
+    before, after = (read_json(folder, MANIFEST, Manifest).digest for folder in (first, second))
+    yield changes_section.headline(changes, earlier)
+    yield f"Verdict: {before.verdict}, now {after.verdict}. Rows: {before.rows_used:,}, now {after.rows_used:,}."
+    if before.error is not None and after.error is not None:
+        yield f"Leave-one-out error: {number(before.error)}, now {number(after.error)}."
+    yield from changes_section.particulars(changes)
+    yield from (finding.message for finding in changes_section.findings(changes, earlier))
+    recorded = read_json(second, RESULTS, dict)["changes"]
+    if (
+        recorded
+        and recorded["baseline"] == earlier.run_id
+        and (score := recorded["frozen"])
+        and score["coverage"] is not None
+    ):
+        yield (
+            f"The first model on the second run's rows: error {number(score['rmse'])}, bias {number(score['bias'])}, "
+            f"coverage {percent(score['coverage'])}, extrapolations {percent(score['extrapolated'])}."
+        )
+    for table in changes_section.tables(changes):
+        yield from ("", table.caption, *_aligned(table))
+
+
+def _aligned(table: Table) -> Iterator[str]:
+    rows = [list(table.heads), *([getattr(cell, "text", str(cell)) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *values in rows:
+        yield "  ".join(
+            [name.ljust(widths[0]), *(value.rjust(width) for value, width in zip(values, widths[1:], strict=True))]
+        )

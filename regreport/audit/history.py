@@ -1,0 +1,133 @@
+"""The earlier runs of a config: which one to compare with, and the index that lists them."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from regreport import cells
+from regreport.audit.folders import runs_in, staging, write_file
+from regreport.audit.manifest import MANIFEST, Inputs, Manifest, read_json, read_snapshot
+from regreport.audit.runs import Precedent
+from regreport.config.schema import ConfigFile
+from regreport.document import (
+    Axis,
+    Band,
+    Block,
+    Cell,
+    Figure,
+    Line,
+    Link,
+    Panel,
+    Points,
+    Report,
+    Section,
+    Status,
+    Table,
+)
+from regreport.errors import Refusal
+from regreport.wording import count
+
+INDEX = "index.html"
+PLOTTED_RUNS = 36
+
+
+def history_folder(file: ConfigFile) -> Path:
+    return file.folder / file.config.output.dir / file.name
+
+
+def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, within: str = "") -> Precedent:
+    """The declared baseline, or else the latest run. `within` is a group's folder."""
+    if file.config.baseline is not None:
+        folder = file.folder / file.config.baseline
+        if within and not (folder / within).exists() and (folder / MANIFEST).exists():
+            return Precedent()
+        try:
+            return Precedent(read_snapshot(folder / within))
+        except Refusal as refusal:
+            raise Refusal(f"{file.place('baseline')}: {refusal}") from None
+    for run in reversed(runs_in(history) if history else []):
+        # A damaged run must not stop every later one. The report names the run that it used.
+        with suppress(Refusal):
+            last = read_json(run / within, MANIFEST, Manifest)
+            if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
+                # Compared with itself, a retry would pass the gates that the first try broke.
+                return Precedent(last.inputs.baseline, last.time)
+            return Precedent(read_snapshot(run / within))
+    return Precedent()
+
+
+def write_index(history: Path, render: Callable[[Report], bytes]) -> None:
+    """Again if another run arrived meanwhile, so that the last writer always lists them all."""
+    listed = None
+    while listed != (runs := runs_in(history)):
+        listed = runs
+        with staging(history) as staged:
+            write_file(staged / INDEX, [render(_index(runs))])
+            (staged / INDEX).replace(history / INDEX)
+
+
+def _index(folders: Sequence[Path]) -> Report:
+    runs: dict[str, Manifest] = {}
+    for folder in folders:
+        with suppress(Refusal):
+            runs[folder.name] = read_json(folder, MANIFEST, Manifest)
+
+    def line(name: str, run: Manifest) -> list[Cell]:
+        page = next(page for page in ("report.html", "report.pdf", MANIFEST) if page in run.outputs or page == MANIFEST)
+        digest = run.digest
+        facts = [
+            cells.whole(digest.rows_used),
+            cells.r_squared(_or_nan(digest.r_squared)),
+            cells.number(_or_nan(digest.error)),
+        ]
+        return [
+            Link(run.time.replace("T", " ").removesuffix("Z"), f"{name}/{page}"),
+            Status(digest.verdict),
+            *facts,
+            run.run_id,
+        ]
+
+    rows = [line(name, run) for name, run in reversed(runs.items())]
+    table = Table("runs", "The newest first.", ["Time (UTC)", "Verdict", "Rows", "R²", "Error", "Run"], rows)
+    damaged = (
+        [f"These folders cannot be read: {', '.join(names)}."]
+        if (names := [f.name for f in folders if f.name not in runs])
+        else []
+    )
+    blocks: list[Block] = [*_trends(list(runs.values())[-PLOTTED_RUNS:]), table, *damaged]
+    title = [run.digest.title for run in runs.values()][-1] if runs else "Reports"
+    return Report(title, None, [Section("runs", "Runs", f"{count(len(runs), 'run')} so far.", blocks)])
+
+
+def _or_nan(value: float | None) -> float:
+    return np.nan if value is None else value
+
+
+def _trends(runs: Sequence[Manifest]) -> list[Figure]:
+    if len(runs) < 2 or runs[-1].digest.r_squared is None:
+        return []
+    dates = [f"{datetime.datetime.fromisoformat(run.time):%Y-%m-%d}" for run in runs]
+    order, axis = np.arange(1.0, len(runs) + 1), Axis(f"Run, from {dates[0]} to {dates[-1]}")
+    errors = np.array([_or_nan(run.digest.error) for run in runs])
+    panels = [Panel("Leave-one-out error", axis, Axis(), [Line(order, errors), Points(order, errors, dates)])]
+    for name in (row.name for row in runs[-1].digest.coefficients):
+        rows = [next((row for row in run.digest.coefficients if row.name == name), None) for run in runs]
+        estimates, spreads = np.array(
+            [[_or_nan(row and row.estimate), _or_nan(row and row.std_error)] for row in rows]
+        ).T
+        panels.append(
+            Panel(
+                name,
+                axis,
+                Axis(),
+                [
+                    Band(order, estimates - 2 * spreads, estimates + 2 * spreads),
+                    Line(order, estimates),
+                    Points(order, estimates, dates),
+                ],
+            )
+        )
+    return [Figure("The error and the clearest coefficients, run by run. Bands are two standard errors.", panels)]

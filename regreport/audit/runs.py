@@ -1,0 +1,112 @@
+"""One run, computed and with its record, before anything is drawn or written."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+
+from regreport.analysis.conclude import analyse
+from regreport.analysis.prepare import Loaded, check_exclusions, prepare
+from regreport.audit import methods
+from regreport.audit.manifest import ConfigRecord, DataRecord, Digest, Inputs, file_sha256, sha256, software
+from regreport.config.schema import ConfigFile
+from regreport.data.engine import Engine
+from regreport.diagnostics.per_row import per_row
+from regreport.document import Report
+from regreport.monitor.snapshot import Snapshot, StoredCoefficient
+from regreport.render.look import Look
+from regreport.wording import sentences
+
+INDEXED_COEFFICIENTS = 6
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """What an earlier run gives this one."""
+
+    baseline: Snapshot | None = None
+    repeats: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    inputs: Inputs
+    time: datetime.datetime
+    results: dict[str, Any]
+    report: Report
+    digest: Digest
+    repeats: str | None = None
+    rows: Callable[[], Iterator[dict[str, Any]]] | None = None
+    groups: dict[str, "Run"] = field(default_factory=dict)  # by folder
+
+
+def record_inputs(file: ConfigFile, loaded: Loaded, look: Look, as_of: datetime.date, data_replaced: bool) -> Inputs:
+    reading = loaded.table.reading
+    config = ConfigRecord(
+        file.name,
+        file_sha256(file.folder / file.file_name) if file.file_name else sha256(file.text.encode()),
+        file.text,
+        _with_defaults(file.config),
+    )
+    data = DataRecord(reading.name, reading.sha256, data_replaced, loaded.new_rows and loaded.new_rows.sha256)
+    return Inputs(config, data, dict(look.hashes), software(), file.config.seed, as_of)
+
+
+def _with_defaults(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        return {own.encode_name: _with_defaults(getattr(value, own.name)) for own in msgspec.structs.fields(value)}
+    if isinstance(value, dict):
+        return {key: _with_defaults(item) for key, item in value.items()}
+    return [_with_defaults(item) for item in value] if isinstance(value, tuple) else msgspec.to_builtins(value)
+
+
+def timestamp(moment: datetime.datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def title_of(loaded: Loaded) -> str:
+    return loaded.plan.config.title or f"Regression of {loaded.plan.declared.response.text}"
+
+
+def about(loaded: Loaded) -> dict[str, str]:
+    owner = loaded.plan.config.document.owner
+    return {"Data": loaded.table.reading.name} | ({"Owner": owner} if owner else {})
+
+
+def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Precedent, moment: datetime.datetime) -> Run:
+    prepared = prepare(loaded, engine)
+    if inputs.group is None:
+        check_exclusions(prepared.plan, prepared.survey.excluded)
+    inputs = msgspec.structs.replace(inputs, baseline=precedent.baseline)
+    analysis = analyse(prepared, inputs.origin, inputs.baseline, inputs.as_of)
+    summary = analysis.summary
+    if precedent.repeats:
+        same = f"This repeats the run of {precedent.repeats[:10]}: the data, the config and the software are the same."
+        summary = replace(summary, changes=sentences(same, summary.changes))
+    title = title_of(loaded) + (f": {inputs.group}" if inputs.group is not None else "")
+    sections = [*analysis.sections, methods.describe(inputs)]
+    report = Report(
+        title, summary, sections, about(loaded), loaded.plan.config.document.purpose, inputs.run_id, timestamp(moment)
+    )
+    return Run(
+        inputs,
+        moment,
+        analysis.results,
+        report,
+        _digest(title, analysis.results),
+        precedent.repeats,
+        lambda: per_row(prepared.rows, analysis.study),
+    )
+
+
+def _digest(title: str, results: dict[str, Any]) -> Digest:
+    model = results["model"]
+    slopes = sorted(
+        (row for row in model["coefficients"] if row["standardized"] is not None), key=lambda row: -abs(row["t"] or 0)
+    )
+    coefficients = msgspec.convert(slopes[:INDEXED_COEFFICIENTS], list[StoredCoefficient])
+    return Digest(
+        title, results["verdict"], results["data"]["rows_used"], model["r_squared"], model["loo_rmse"], coefficients
+    )

@@ -1,0 +1,204 @@
+"""The commands. Each imports what it needs when it runs, so that --help is instant."""
+
+import gc
+import io
+import os
+import shlex
+import sys
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from regreport import __version__
+from regreport.errors import Refusal, RegreportError, suggest
+
+if TYPE_CHECKING:
+    from regreport.config.schema import ConfigFile
+
+DIFFERENT = 3  # a gate failed, or verify found a difference
+_PATH = click.Path(path_type=Path)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="regreport %(version)s")
+def commands() -> None:
+    """Regression reports that say which problem changes the conclusion, and test the fix.
+
+    Start with `regreport init DATA`, or `regreport example hills`.
+
+    Exit codes: 0 done; 1 the machine failed us; 2 config or data refused; 3 a gate failed, or verify found a difference.
+    """
+
+
+@commands.command()
+@click.argument("config", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="Write straight into DIR, not into a new run folder.")
+@click.option("--formats", metavar="html,pdf,csv", help="Which outputs to write. Default: the config's, or html,pdf.")
+@click.option("--data", type=_PATH, metavar="PATH", help="Read this in place of the config's data.")
+@click.option("--quiet", is_flag=True, help="Print only trouble.")
+def run(config: Path, out: Path | None, formats: str | None, data: Path | None, quiet: bool) -> int:
+    """Fit the model in CONFIG, and write its report."""
+    from regreport.config.formats import chosen_formats
+    from regreport.render.press import open_press
+
+    file = _load(config)
+    chosen = file.config.output.formats if formats is None else chosen_formats(formats)
+    with open_press(chosen, many=file.config.by is not None) as press, _Progress(quiet) as progress:
+        from regreport.audit.compute import compute, spool_for
+        from regreport.audit.history import history_folder
+        from regreport.audit.outputs import Writer
+        from regreport.render.look import load_look
+
+        look, history = load_look(file), history_folder(file)
+        with spool_for(file) as spool:
+            result = compute(file, look, spool, data=data, history=None if out else history, progress=progress)
+            progress("Writing the report", 0, 1)
+            writer = Writer(look, chosen, press, file.folder)
+            written = writer.into(result, out) if out else writer.as_new_run(result, history)
+    is_failed = result.digest.verdict == "failed"
+    if is_failed or not quiet:
+        shown = [name for name in ("report.html", "report.pdf") if name in written.files] or ["results.json"]
+        click.echo(
+            "\n".join([*result.report.in_brief(), *(f"Wrote {_near(written.folder / name)}" for name in shown)]),
+            err=quiet,
+        )
+    if written.problem:
+        click.echo(written.problem, err=True)
+    return DIFFERENT if is_failed else int(written.problem is not None)
+
+
+@commands.command()
+@click.argument("name", required=False)
+@click.argument("folder", metavar="[DIR]", type=_PATH, default=".")
+def example(name: str | None, folder: Path) -> None:
+    """List the bundled examples, or write one as DIR/NAME.yaml with its data."""
+    files = sorted(resources.files("regreport.configs").iterdir(), key=lambda file: file.name)
+    texts = {file.name.removesuffix(".yaml"): file.read_text("utf-8") for file in files if file.name.endswith(".yaml")}
+
+    def setting(text: str, key: str) -> str:
+        return next(line.partition(": ")[2] for line in text.splitlines() if line.startswith(f"{key}: "))
+
+    if name is None:
+        click.echo("\n".join(f"{own:16}{setting(text, 'title')}" for own, text in texts.items()))
+        return
+    if name not in texts:
+        raise Refusal(f"There is no example '{name}'. {suggest(name, texts)}")
+    data = Path(setting(texts[name], "data")).name
+    config = texts[name].replace("../examples/", "").encode()
+    _create(
+        {
+            folder / f"{name}.yaml": config,
+            folder / data: resources.files("regreport.examples").joinpath(data).read_bytes(),
+        }
+    )
+
+
+@commands.command()
+@click.argument("data", type=_PATH)
+@click.option("--response", metavar="COLUMN", help="The column to explain. Default: a guess, marked in the config.")
+def init(data: Path, response: str | None) -> None:
+    """Write a commented config for DATA, in the current folder."""
+    from regreport.data.starter import starter_config
+
+    text = starter_config(data, response, Path.cwd())
+    name = data.resolve().name.partition(".")[0].strip("*?[] ") or "report"
+    _create({Path(f"{name}.yaml"): text.encode()})
+
+
+@commands.command()
+@click.argument("config", type=_PATH)
+def check(config: Path) -> None:
+    """Validate CONFIG and its data, without fitting."""
+    file = _load(config)
+    from regreport.audit.compute import check as check_data
+    from regreport.render.look import load_look
+
+    load_look(file)
+    click.echo(f"{config} is valid. {check_data(file)}")
+
+
+@commands.command()
+@click.argument("folder", metavar="RUN_DIR", type=_PATH)
+@click.option("--data", type=_PATH, metavar="PATH", help="The data, if it is not where the config says.")
+def verify(folder: Path, data: Path | None) -> int:
+    """Check a run's hashes, then recompute every number."""
+    from regreport.audit.verify import verify as audit_run
+
+    audit = audit_run(folder, data)
+    marked = {"ok       ": audit.confirmed, "unchecked": audit.unchecked, "DIFFERS  ": audit.differences}
+    click.echo("\n".join(f"{mark} {line}" for mark, lines in marked.items() for line in lines))
+    return DIFFERENT if audit.differences else 0
+
+
+@commands.command()
+@click.argument("first", metavar="RUN_DIR", type=_PATH)
+@click.argument("second", metavar="RUN_DIR", type=_PATH)
+def diff(first: Path, second: Path) -> None:
+    """Say what changed between two runs, and why."""
+    from regreport.audit.diff import diff as differences
+
+    click.echo("\n".join(differences(first, second)))
+
+
+def _load(config: Path) -> "ConfigFile":
+    from regreport.config.load import load_config
+
+    return load_config(config)
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _create(files: dict[Path, bytes]) -> None:
+    """The first file is the config. Nothing of the user's is overwritten."""
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise Refusal(f"{path} already exists, with other content. Move it away, or use another folder.")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    click.echo(f"Wrote {' and '.join(map(str, files))}.\nNext: regreport run {shlex.quote(str(next(iter(files))))}")
+
+
+class _Progress:
+    """One line, on a terminal only."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._shown = not quiet and sys.stderr.isatty()
+
+    def __enter__(self) -> "_Progress":
+        return self
+
+    def __call__(self, what: str, done: int, steps: int) -> None:
+        self._show(f"{what}{f': {done / steps:.0%}' if steps > 1 else '...'}")
+
+    def __exit__(self, *_: object) -> None:
+        self._show("")
+
+    def _show(self, text: str) -> None:
+        if self._shown:
+            click.echo(f"\r\x1b[K{text}", err=True, nl=False)
+
+
+def main() -> None:
+    # Imports make many objects and no garbage, and each BLAS call here gets one thread in any case.
+    gc.set_threshold(100_000, 50, 50)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(commands.main(prog_name="regreport", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except (RegreportError, OSError, MemoryError) as error:
+        click.echo(str(error) or "The machine ran out of memory.", err=True)
+        sys.exit(getattr(error, "exit_code", 1))
+    finally:
+        gc.freeze()  # spares a last, pointless collection of every imported module

@@ -1,0 +1,89 @@
+"""What changed between two runs, from their files alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.model.accuracy import Score
+from regreport.monitor.drift import BEYOND_CHANCE, Drift, drifts
+from regreport.monitor.snapshot import Origin, Snapshot, State
+from regreport.stats.distributions import normal_below
+
+LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
+OWN_CODES = ("drift", "unit_change", "coefficient_shift", "stale_model", "new_level")
+
+
+@dataclass(frozen=True)
+class Shift:
+    name: str
+    before: float
+    after: float
+    std_error: float  # of the difference
+    z: float
+    moved: bool
+
+
+@dataclass(frozen=True)
+class Changes:
+    baseline: str  # its run id
+    data_changed: bool
+    config_changed: list[str]  # the keys
+    software_changed: list[str]
+    same_model: bool  # only then does a coefficient keep its meaning
+    coefficients: list[Shift]
+    drift: list[Drift]
+    new_findings: list[str]
+    gone_findings: list[str]
+    frozen: Score | None
+
+
+def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | None = None) -> Changes:
+    then, past = earlier.origin, earlier.state
+    old, new = _findings(past), _findings(state)
+    is_same = _meaning(past, state) == _meaning(state, past)
+    return Changes(
+        baseline=earlier.run_id,
+        data_changed=then.data_sha256 != origin.data_sha256,
+        config_changed=[key for key in then.config | origin.config if then.config.get(key) != origin.config.get(key)],
+        software_changed=software_changes(then.software, origin.software),
+        same_model=is_same,
+        coefficients=_shifts(past, state, is_same),
+        drift=drifts(past.profile, state.profile),
+        new_findings=[finding for finding in new if finding not in old],
+        gone_findings=[finding for finding in old if finding not in new],
+        frozen=frozen,
+    )
+
+
+def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [
+        f"{name} {before[name]} to {version}" for name, version in after.items() if before.get(name, version) != version
+    ]
+
+
+def _meaning(state: State, other: State) -> object:
+    references = {name: levels[0] for name, levels in state.recipe.levels.items() if name in other.recipe.levels}
+    derived = {name: text for name, text in state.recipe.derive.items() if name in other.recipe.derive}
+    return state.model.response, sorted(state.model.predictors), state.recipe.intercept, references, derived
+
+
+def _findings(state: State) -> list[str]:
+    return [
+        finding.code.replace("_", " ") + (f" ({finding.subject})" if finding.subject else "")
+        for finding in state.findings
+        if finding.severity != "note" and finding.code not in OWN_CODES
+    ]
+
+
+def _shifts(before: State, after: State, is_same: bool) -> list[Shift]:
+    """The largest first. The two runs are taken as independent, which understates a move if they share rows."""
+    earlier, shifts = {row.name: row for row in before.model.coefficients}, []
+    for row in after.model.coefficients:
+        old = earlier.get(row.name)
+        if old is None or old.estimate is None or row.estimate is None:
+            continue
+        gap, error = row.estimate - old.estimate, float(np.hypot(old.std_error or np.nan, row.std_error or np.nan))
+        is_clear = 2 * normal_below(-abs(gap / error)) < BEYOND_CHANCE / len(earlier)
+        moved = is_same and is_clear and abs(gap) > LEAST_MOVE * abs(old.estimate)
+        shifts.append(Shift(row.name, old.estimate, row.estimate, error, gap / error, moved))
+    return sorted(shifts, key=lambda shift: -np.nan_to_num(abs(shift.z)))

@@ -1,0 +1,175 @@
+"""The changes since an earlier run, in words: for the report, and for `regreport diff`."""
+
+from collections.abc import Iterator
+
+from regreport import cells
+from regreport.document import Block, Bullets, Cell, Facts, Finding, Section, Table
+from regreport.model.accuracy import Score
+from regreport.monitor.changes import Changes
+from regreport.monitor.drift import BEYOND_CHANCE, LARGE
+from regreport.monitor.snapshot import Snapshot
+from regreport.stats.distributions import binomial_at_most
+from regreport.wording import fixed, level, listing, number, percent, sentences, short, supported
+
+TITLE = "Changes since the last run"
+SHOWN_ROWS = 15
+COVERAGE_SHORTFALL = 0.15
+MOST_FINDINGS = 3
+
+
+def headline(changes: Changes, earlier: Snapshot) -> str:
+    causes = {"data": changes.data_changed, "config": changes.config_changed, "software": changes.software_changed}
+    changed = listing(f"the {name}" for name, differs in causes.items() if differs)
+    if not changed:
+        return f"The data, the config and the software are those of the run of {earlier.time[:10]}."
+    moved = [shift.name for shift in changes.coefficients if shift.moved]
+    drifted = [drift.column for drift in changes.drift if drift.beyond_chance > LARGE]
+    coefficients = f"The coefficient of {listing(moved, 4)} moved." if moved else "No coefficient moved clearly."
+    return sentences(
+        f"Since the run of {earlier.time[:10]}, {changed} changed.",
+        coefficients if changes.same_model else "The model differs, so its coefficients mean something else.",
+        f"The values of {listing(drifted, 4)} drifted."
+        if drifted
+        else "No column drifted."
+        if changes.data_changed
+        else None,
+        f"New: {listing(changes.new_findings, 3)}." if changes.new_findings else None,
+    )
+
+
+def particulars(changes: Changes) -> list[str]:
+    levels = [f"{drift.column} ({listing(drift.new_levels)})" for drift in changes.drift if drift.new_levels]
+    lists = {
+        "Config keys that changed": changes.config_changed,
+        "Software that changed": changes.software_changed,
+        "New levels": levels,
+        "New findings": changes.new_findings,
+        "Findings that are gone": changes.gone_findings,
+    }
+    return [f"{title}: {listing(items, 12)}." for title, items in lists.items() if items]
+
+
+def tables(changes: Changes) -> list[Table]:
+    shifts: list[list[Cell]] = [
+        [
+            row.name,
+            *(cells.supported(value, row.std_error) for value in (row.before, row.after)),
+            cells.fixed(row.z, 1, strong=row.moved),
+        ]
+        for row in changes.coefficients
+    ]
+    drifts: list[list[Cell]] = [
+        [row.column, cells.fixed(row.psi, strong=row.beyond_chance > LARGE), cells.p_value(row.p, BEYOND_CHANCE)]
+        for row in changes.drift
+    ]
+    about = f"Drift, as the population stability index (PSI). It counts above {LARGE}, and only at p < {BEYOND_CHANCE}."
+    both = [
+        Table(
+            "coefficient-shifts",
+            "Each coefficient's move, in standard errors of the difference.",
+            ["Coefficient", "Then", "Now", "Move"],
+            shifts,
+            SHOWN_ROWS,
+        ),
+        Table("drift", about, ["Column", "PSI", "p"], drifts, SHOWN_ROWS),
+    ]
+    return [table for table in both if table.rows]
+
+
+def describe(changes: Changes | None, earlier: Snapshot | None) -> Section:
+    if changes is None or earlier is None:
+        return Section("changes", TITLE, "There is no earlier run to compare with.")
+    blocks: list[Block] = [Bullets([f"Compared with run {earlier.run_id}.", *particulars(changes)]), *tables(changes)]
+    if changes.frozen:
+        blocks += ["That run's model, frozen, on today's rows:", _frozen_facts(changes.frozen, earlier)]
+    else:
+        blocks.append(
+            "That run's model cannot be scored on today's rows: this run does not read all its columns, or it had no estimates."
+        )
+    return Section("changes", TITLE, headline(changes, earlier), blocks, list(findings(changes, earlier)))
+
+
+def _frozen_facts(score: Score, earlier: Snapshot) -> Facts:
+    model = earlier.state.model
+    return Facts(
+        [
+            ("Error", number(score.rmse) + (f", against {number(model.loo_rmse)} expected" if model.loo_rmse else "")),
+            ("Bias (actual − predicted)", supported(score.bias, score.rmse / 10)),
+            (f"Within its {level(model.confidence)} intervals", percent(score.coverage)),
+            ("Extrapolations", percent(score.extrapolated)),
+        ]
+    )
+
+
+def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
+    stale = _stale(changes.frozen, earlier)
+    failing = (
+        f"The last run's model is {percent(changes.frozen.relative_error)} off on today's rows."
+        if stale and changes.frozen
+        else None
+    )
+    moved = [shift for shift in changes.coefficients if shift.moved]
+    for drift in [drift for drift in changes.drift if drift.beyond_chance > LARGE][:MOST_FINDINGS]:
+        if drift.factor and (stale or moved):
+            message = sentences(
+                f"{drift.column} is about {short(drift.factor, 2)} times what it was, as if its unit had changed.",
+                failing,
+            )
+            explains = (("coefficient_shift", None), ("stale_model", None))
+            yield Finding(
+                "unit_change",
+                "serious",
+                drift.column,
+                message,
+                "Check how the column was exported.",
+                weight=12,
+                explains=explains,
+            )
+        else:
+            message = f"The values of {drift.column} have drifted (PSI {fixed(drift.psi, 2)})."
+            yield Finding(
+                "drift",
+                "caution",
+                drift.column,
+                message,
+                "Check that these rows come from the same population.",
+                weight=5,
+            )
+    for shift in moved[:MOST_FINDINGS]:
+        ends = f"from {supported(shift.before, shift.std_error)} to {supported(shift.after, shift.std_error)}"
+        message = sentences(
+            f"The {shift.name} coefficient moved {ends}, by {fixed(abs(shift.z), 1)} standard errors.", failing
+        )
+        action = "Find what changed in the process or the data before you use either model."
+        yield Finding(
+            "coefficient_shift", "serious", shift.name, message, action, weight=11, explains=(("stale_model", None),)
+        )
+    yield from [stale] if stale else []
+    for drift in changes.drift:
+        if drift.new_levels:
+            message = f"{drift.column} has levels that the last run had not seen: {listing(drift.new_levels)}."
+            yield Finding(
+                "new_level",
+                "caution",
+                drift.column,
+                message,
+                "Check that they are new, and not new spellings.",
+                weight=4,
+            )
+
+
+def _stale(score: Score | None, earlier: Snapshot) -> Finding | None:
+    promised = earlier.state.model.confidence
+    if score is None or not score.coverage < promised - COVERAGE_SHORTFALL:
+        return None
+    if binomial_at_most(round(score.coverage * score.rows), score.rows, promised) >= BEYOND_CHANCE / 10:
+        return None
+    message = f"The last run's {level(promised)} intervals cover only {percent(score.coverage)} of today's rows."
+    return Finding(
+        "stale_model",
+        "serious",
+        None,
+        message,
+        "Stop using that model's predictions until the cause is known.",
+        weight=10,
+    )

@@ -1,0 +1,60 @@
+"""Findings as a whole: symptoms folded into their cause, waivers applied, the gravest first."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+
+from regreport.config.schema import Acceptance, ConfigFile
+from regreport.document import Finding, Severity
+from regreport.errors import Refusal, suggest
+from regreport.monitor.changes import OWN_CODES
+
+CODES = (
+    *("outlier", "influence", "leverage", "collinearity", "uncentred_powers", "aliased", "sign", "extrapolation"),
+    *("nonlinearity", "heteroskedasticity", "non_normality", "autocorrelation", "forecast", "few_clusters"),
+    *("transform", "selection", "alike_levels", "weak_model", "binary_response", "leakage", "perfect_fit"),
+    *("too_few_rows", "missing_code", "missing_rows", "out_of_range", "duplicate_id", "level_case", "lost_level"),
+    *("left_out", *OWN_CODES),
+)
+_GRAVITY: tuple[Severity, ...] = ("serious", "caution", "note")
+
+
+def check_codes(file: ConfigFile) -> None:
+    """A misspelt code would switch its gate off without a word."""
+    named = [
+        *((code, ("gates", "fail_on", at)) for at, code in enumerate(file.config.gates.fail_on)),
+        *((waiver.finding, ("accept", at, "finding")) for at, waiver in enumerate(file.config.accept)),
+    ]
+    mistakes = [
+        f"{file.place(*path)}: no finding has the code '{code}'. {suggest(code, CODES)}"
+        for code, path in named
+        if code not in CODES
+    ]
+    if mistakes:
+        raise Refusal("\n".join(mistakes))
+
+
+def waives(waiver: Acceptance, finding: Finding) -> bool:
+    return waiver.finding == finding.code and waiver.subject in (None, finding.subject)
+
+
+def folded(findings: Sequence[Finding], waivers: Sequence[Acceptance], as_of: datetime.date) -> list[Finding]:
+    """A cause takes on the gravity of its symptoms, which become notes."""
+
+    def reason(finding: Finding) -> str | None:
+        return next((waiver.reason for waiver in waivers if waives(waiver, finding) and as_of <= waiver.until), None)
+
+    result = sorted(
+        (replace(finding, accepted=reason(finding)) for finding in findings), key=lambda finding: -finding.weight
+    )
+    for place in range(len(result)):
+        for other, symptom in enumerate(result):
+            cause = result[place]
+            is_explained = {(symptom.code, None), (symptom.code, symptom.subject)} & set(cause.explains)
+            if is_explained and not symptom.cause and not cause.cause:
+                gravest = min(cause.severity, "note" if symptom.accepted else symptom.severity, key=_GRAVITY.index)
+                result[place], result[other] = (
+                    replace(cause, severity=gravest),
+                    replace(symptom, severity="note", cause=cause.code),
+                )
+    return sorted(result, key=lambda finding: (_GRAVITY.index(finding.severity), -finding.weight))

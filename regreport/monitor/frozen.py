@@ -1,0 +1,70 @@
+"""An earlier run's model, rebuilt from its files and scored on today's rows."""
+
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.data.scan import among
+from regreport.design.inverse import scale_of
+from regreport.design.matrix import make_design
+from regreport.design.names import Names
+from regreport.design.plan import Formula
+from regreport.errors import Refusal
+from regreport.model.accuracy import Forecaster, Score
+from regreport.model.study import Study
+from regreport.monitor.snapshot import State
+from regreport.stats.arrays import Floats, Mask
+from regreport.stats.distributions import t_critical
+from regreport.stats.least_squares import covariance_root
+
+
+async def score_frozen(state: State | None, study: Study) -> Score | None:
+    """None if today's run does not read every column that the earlier model needs, as the same kind."""
+    try:
+        forecaster = state and _rebuilt(state, study)
+    except Refusal:
+        return None
+    if forecaster is None:
+        return None
+    design = forecaster.design
+
+    def is_complete(frame: Frame) -> Mask:
+        return np.asarray(np.isfinite(design.matrix(frame)).all(axis=1) & (design.weights_of(frame) > 0))
+
+    if not is_complete(study.sample).any():
+        return None
+    return await among(is_complete, forecaster.score())
+
+
+def _rebuilt(state: State, study: Study) -> Forecaster | None:
+    model, recipe, names = state.model, state.recipe, Names(list(study.plan.columns), state.recipe.derive)
+    formula = Formula(names.term(model.response), tuple(map(names.term, model.predictors)))
+    columns = {name for term in (formula.response, *formula.predictors) for name in term.node.columns()}
+    kinds_agree = all(
+        (study.plan.columns[name].kind == "category") == (name in recipe.levels)
+        for name in columns & set(state.profile)
+    )
+    design = make_design(
+        formula, recipe.levels, recipe.intercept, names.term(recipe.weights).node if recipe.weights else None
+    )
+    estimates = {row.name: row.estimate for row in model.coefficients if row.estimate is not None}
+    if not kinds_agree or not estimates or not set(estimates) <= set(design.names):
+        return None
+    profiles = {
+        node: state.profile[node.name]
+        for node in (*formula.inputs(), *formula.response.node.variables())
+        if node.name in state.profile
+    }
+    ranges = {
+        node: (own.low, own.high) for node, own in profiles.items() if own.levels is None and node in formula.inputs()
+    }
+    scale = scale_of(formula.response.node, frozenset(node for node, own in profiles.items() if own.low > 0))
+    beta = np.array([estimates.get(name, 0.0) for name in design.names])
+    critical = t_critical(model.confidence, model.df_test)
+    return Forecaster(design, scale, beta, _root(model.covariance, design.names), model.sigma or 0.0, critical, ranges)
+
+
+def _root(covariance: dict[str, dict[str, float | None]], names: tuple[str, ...]) -> Floats:
+    matrix = np.array([[covariance.get(row, {}).get(column) or 0.0 for column in names] for row in names])
+    scales = np.sqrt(np.diag(matrix))
+    scales[scales == 0] = 1
+    return np.asarray(scales[:, None] * covariance_root(matrix / np.outer(scales, scales)))

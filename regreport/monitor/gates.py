@@ -1,0 +1,151 @@
+"""The limits that the config sets, and the record of what was decided."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.design.evaluate import number_or_day
+from regreport.diagnostics.collinearity import Collinearity
+from regreport.document import Block, Cell, Facts, Finding, Heading, Outcome, Section, SignOff, Status, Table, Verdict
+from regreport.model.study import Study
+from regreport.monitor.changes import Changes
+from regreport.monitor.findings import waives
+from regreport.wording import count, listing, sentences, short
+
+
+@dataclass(frozen=True)
+class Gate:
+    name: str
+    limit: float | str
+    value: float
+    status: Outcome
+    message: str
+
+
+def judge(
+    study: Study, collinearity: Collinearity, changes: Changes | None, findings: Sequence[Finding], as_of: datetime.date
+) -> list[Gate]:
+    limits, gates = study.config.gates, []
+    for name, what, value in _measured(study, collinearity, changes, as_of):
+        if (limit := getattr(limits, name)) is not None:
+            gates.append(_limit_gate(name, what, value, limit))
+    for code in limits.fail_on:
+        open_ = [finding.subject for finding in findings if finding.code == code and not finding.accepted]
+        subjects = f" ({listing(filter(None, open_), 3)})" if any(open_) else ""
+        message = f"the finding '{code}' is {'raised' + subjects if open_ else 'absent or accepted'}"
+        gates.append(Gate("fail_on", code, len(open_), "fail" if open_ else "pass", message))
+    return gates
+
+
+def _measured(
+    study: Study, collinearity: Collinearity, changes: Changes | None, as_of: datetime.date
+) -> Iterator[tuple[str, str, float | None]]:
+    """None means that there is no earlier run to measure against. NaN breaks a gate."""
+    fit, survey, worst = study.fit, study.survey, collinearity.worst
+    is_redundant = any(not row.df for row in collinearity.terms)
+    yield "max_vif", "the highest VIF", worst.per_df if worst and not is_redundant else np.nan
+    yield "min_r_squared", "R²", fit.r_squared if fit.df else np.nan
+    yield "min_rows", "the number of rows used", fit.n
+    yield "max_dropped", "the share of rows dropped", 1 - fit.n / (survey.rows_read - survey.dropped.get("where", 0))
+    yield (
+        "max_drift",
+        "the largest drift",
+        changes and max((drift.beyond_chance for drift in changes.drift), default=0.0),
+    )
+    shifts = [abs(shift.z) for shift in changes.coefficients] if changes and changes.same_model else []
+    yield "max_coefficient_shift", "the largest move of a coefficient", max(shifts, default=None)
+    yield (
+        "min_coverage",
+        "the coverage of the last run's intervals",
+        changes.frozen.coverage if changes and changes.frozen else None,
+    )
+    if study.plan.time:
+        yield (
+            "max_age_days",
+            "the newest row's age in days",
+            number_or_day(as_of.isoformat(), "") - np.floor(study.spread(study.plan.time).high),
+        )
+
+
+def _limit_gate(name: str, what: str, value: float | None, limit: float) -> Gate:
+    if value is None:
+        return Gate(name, limit, np.nan, "not assessed", "there is no comparable earlier run")
+    if np.isnan(value):
+        return Gate(name, limit, value, "fail", f"{what} is undefined")
+    is_ceiling = name.startswith("max")
+    holds = bool(np.isclose(value, limit, rtol=1e-12, atol=0)) or (value < limit) == is_ceiling
+    shown = next(
+        (text for digits in range(3, 12) if (text := short(value, digits)) != short(limit, digits)), short(value, 12)
+    )
+    side = "" if holds else f", {'above' if is_ceiling else 'below'} the limit of {short(limit, 12)}"
+    return Gate(name, limit, value, "pass" if holds else "fail", f"{what} is {shown}{side}")
+
+
+def verdict_of(gates: Sequence[Gate], findings: Sequence[Finding]) -> Verdict:
+    if any(gate.status == "fail" for gate in gates):
+        return "failed"
+    return "review" if any(finding.severity == "serious" and not finding.accepted for finding in findings) else "sound"
+
+
+def describe(gates: Sequence[Gate], findings: Sequence[Finding], study: Study, as_of: datetime.date) -> Section:
+    config, document = study.config, study.config.document
+    broken = sum(gate.status == "fail" for gate in gates)
+    declared = [
+        count(len(items), noun)
+        for items, noun in ((gates, "gate"), (config.exclude, "exclusion"), (config.accept, "waiver"))
+        if items
+    ]
+    lead = sentences(
+        f"The config declares {listing(declared) or 'no gate, exclusion or waiver'}.",
+        f"{count(broken, 'gate is', 'gates are')} broken." if broken else "No gate is broken." if gates else None,
+    )
+    tables = [_gates(gates), _exclusions(study), _waivers(findings, study, as_of)]
+    facts = [
+        (title, text) for title, text in (("Owner", document.owner), ("Limitations", document.limitations)) if text
+    ]
+    blocks: list[Block] = [table for table in tables if table.rows]
+    blocks += [Facts(facts)] if facts else []
+    blocks += [Heading("Sign-off"), SignOff(document.signoff)] if document.signoff else []
+    return Section("decisions", "Gates and decisions", lead, blocks)
+
+
+def _gates(gates: Sequence[Gate]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            gate.name,
+            gate.limit if isinstance(gate.limit, str) else short(gate.limit, 12),
+            Status(gate.status),
+            gate.message,
+        ]
+        for gate in gates
+    ]
+    return Table("gates", "Gates. A broken one fails the run.", ["Gate", "Limit", "Status", "Found"], rows)
+
+
+def _exclusions(study: Study) -> Table:
+    found = study.survey.excluded
+    rows: list[list[Cell]] = [
+        [row.id, count(found.get(row.id.strip(), 0), "row"), row.reason] for row in study.config.exclude
+    ]
+    return Table("exclusions", "Rows left out on purpose.", ["Id", "Matches", "Reason"], rows)
+
+
+def _waivers(findings: Sequence[Finding], study: Study, as_of: datetime.date) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            waiver.finding + (f": {waiver.subject}" if waiver.subject else ""),
+            waiver.reason,
+            waiver.until.isoformat(),
+            "expired"
+            if as_of > waiver.until
+            else "in force"
+            if any(waives(waiver, finding) for finding in findings)
+            else "not needed",
+        ]
+        for waiver in study.config.accept
+    ]
+    return Table(
+        "accepted", f"Accepted findings, as of {as_of.isoformat()}.", ["Finding", "Reason", "Until", "State"], rows
+    )

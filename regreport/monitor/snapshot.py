@@ -1,0 +1,101 @@
+"""What a later run needs from this one. It is all in results.json and the manifest, and none of it is a row."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from regreport.design.evaluate import numbers
+from regreport.design.syntax import Node
+from regreport.model.study import Study
+
+PERCENTILES = 100
+
+
+class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A column's distribution: a category's counts, or a number's percentiles among `rows` rows."""
+
+    rows: int
+    levels: dict[str, int] | None = None
+    percentiles: list[float] | None = None
+    low: float = 0.0
+    high: float = 0.0
+    is_time: bool = False
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """What rebuilds the design, beside the model's own terms."""
+
+    derive: dict[str, str]
+    intercept: bool
+    weights: str | None
+    levels: dict[str, list[str]]
+
+
+class StoredCoefficient(msgspec.Struct, frozen=True):
+    name: str
+    estimate: float | None
+    std_error: float | None
+
+
+class StoredModel(msgspec.Struct, frozen=True):
+    response: str
+    predictors: list[str]
+    confidence: float
+    df_test: int
+    sigma: float | None
+    r_squared: float | None
+    loo_rmse: float | None
+    coefficients: list[StoredCoefficient]
+    covariance: dict[str, dict[str, float | None]]
+
+
+class StoredFinding(msgspec.Struct, frozen=True):
+    code: str
+    severity: str
+    subject: str | None
+
+
+class State(msgspec.Struct, frozen=True):
+    """The part of results.json that runs are compared on."""
+
+    model: StoredModel
+    recipe: Recipe
+    profile: dict[str, Profile]
+    findings: list[StoredFinding]
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What went into a run."""
+
+    data_sha256: str
+    config: dict[str, Any]
+    software: dict[str, str]
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    run_id: str
+    time: str
+    origin: Origin
+    state: State
+
+
+def recipe_of(study: Study) -> Recipe:
+    levels = {name: list(levels) for name, levels in study.fit.design.levels.items()}
+    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels)
+
+
+def profile_of(study: Study) -> dict[str, Profile]:
+    places = ((np.arange(PERCENTILES) + 0.5) * len(study.sample) / PERCENTILES).astype(int)
+
+    def profile(node: Node) -> Profile:
+        if study.is_category(node):
+            return Profile(study.fit.n, levels=dict(study.survey.counts[node.name]))
+        spread, is_time = (
+            study.spread(node),
+            bool(study.plan.time and set(study.plan.time.columns()) & set(node.columns())),
+        )
+        percentiles = np.sort(numbers(node, study.sample))[places].tolist()
+        return Profile(len(study.sample), None, percentiles, spread.low, spread.high, is_time)
+
+    return {node.name: profile(node) for node in (*study.response.node.variables(), *study.plan.declared.inputs())}

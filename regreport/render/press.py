@@ -1,0 +1,79 @@
+"""Who renders the documents: this process, or others that load their libraries while this one fits the model."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from regreport.errors import RegreportError
+
+if TYPE_CHECKING:
+    from regreport.document import Report
+    from regreport.render.look import Look
+
+
+@dataclass(frozen=True)
+class Press:
+    pool: Executor | None = None
+
+    def start(
+        self, report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]
+    ) -> Callable[[], "Rendered"]:
+        """What it gives waits for the documents."""
+        if self.pool is None:
+            return lambda: Rendered(*_render(report, look, formats, attachments))
+        job = self.pool.submit(_render, report, look, formats, attachments)
+        return lambda: Rendered(*job.result())
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes]
+    problem: str | None
+
+
+@contextmanager
+def open_press(formats: Collection[str], many: bool) -> Iterator[Press]:
+    """Call it before any thread starts, since it forks."""
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8) if many else 1, context, _get_ready, (formats,))
+    pool.submit(int)  # workers start with the first job
+    started = multiprocessing.active_children()
+    try:
+        yield Press(pool)
+    except BrokenExecutor:
+        raise RegreportError(
+            "The process that draws the report was killed. The machine may be out of memory."
+        ) from None
+    finally:
+        for worker in started:
+            worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _get_ready(formats: Collection[str]) -> None:
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    from regreport.render.documents import preload
+
+    preload(formats)
+
+
+def _render(
+    report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]
+) -> tuple[dict[str, bytes], str | None]:
+    from regreport.render.documents import render_documents
+
+    rendered = render_documents(report, look, formats, attachments)
+    return rendered.files, rendered.problem
