@@ -2,16 +2,14 @@
 
 import contextlib
 import gc
-import io
 import platform
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 
 from regreport.document import Report
+from regreport.render.libraries import load_matplotlib, load_weasyprint
 from regreport.render.look import Look
-from regreport.render.page import set_page
 from regreport.render.templating import compile_built_in, fill
 
 _INSTALL_PANGO = {
@@ -33,13 +31,17 @@ class Rendered:
 
 
 def preload(formats: Collection[str]) -> None:
-    """Do ahead of time whatever needs no report."""
-    with _collector_paused():
-        compile_built_in()
-        if "pdf" in formats and _can_print():
-            from regreport.render.pdf import rehearse
+    """Do ahead of time whatever needs no report. It is for a process that does nothing but render."""
+    gc.disable()
+    load_matplotlib(sole_user=True)
+    import regreport.render.page  # noqa: F401
 
-            rehearse()
+    compile_built_in()
+    if "pdf" in formats and load_weasyprint():
+        from regreport.render.pdf import rehearse
+
+        rehearse()
+    gc.freeze()
 
 
 def render_documents(
@@ -47,7 +49,10 @@ def render_documents(
 ) -> Rendered:
     """Where the PDF cannot be made, the HTML is made in any case."""
     with _collector_paused():
-        prints = "pdf" in formats and _can_print()
+        load_matplotlib(sole_user=False)
+        from regreport.render.page import set_page
+
+        prints = "pdf" in formats and load_weasyprint()
         problem = _missing_pango() if "pdf" in formats and not prints else None
         shows = "html" in formats or problem is not None
         files: dict[str, bytes] = {}
@@ -69,40 +74,14 @@ def render_documents(
 def _collector_paused() -> Iterator[None]:
     """Layout makes many objects and frees few, so looking for garbage meanwhile only costs time."""
     was_enabled = gc.isenabled()
+    if not was_enabled:
+        gc.collect()  # what the last report left; so the last report of all never waits for it
     gc.disable()
     try:
         yield
     finally:
         if was_enabled:
             gc.enable()
-
-
-@cache
-def _can_print() -> bool:
-    try:
-        # Without Pango, WeasyPrint prints a banner before it fails.
-        with contextlib.redirect_stdout(io.StringIO()), _no_library_search():
-            import weasyprint  # noqa: F401
-    except OSError:
-        return False
-    return True
-
-
-@contextlib.contextmanager
-def _no_library_search() -> Iterator[None]:
-    """WeasyPrint tries each library's Windows names first, and on Linux the search for each runs gcc and ld.
-
-    That is a third of its import, and needless: the Linux names follow, and load with no search.
-    """
-    import ctypes.util
-
-    search = ctypes.util.find_library
-    if platform.system() == "Linux":
-        ctypes.util.find_library = lambda name: None
-    try:
-        yield
-    finally:
-        ctypes.util.find_library = search
 
 
 def _missing_pango() -> str:

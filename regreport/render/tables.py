@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Literal
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from regreport.render.figures.lettering import shorten, text_width
 
 _SIZE = 8.5
 _PADDING = 1.25  # ems between columns
+_APART = 1.0  # ems more
 _DIGIT, _POINT = 2, 1  # quarters of an em
 _SHORT_NAME = 7.0  # ems
 _LONGEST_HEAD = 24  # ems
@@ -42,6 +44,7 @@ class SetCell:
 class Column:
     head: str
     numeric: bool
+    apart: bool  # text after numbers: the two lean towards each other, so they get a wider gap
     share: float  # of the table's width, in percent
 
 
@@ -66,10 +69,11 @@ def set_table(table: Table, number: int, width: float) -> SetTable:
     rows = table.rows[: table.shown]
     columns = [[row[index] for row in rows] for index in range(len(table.heads))]
     numeric = [any(isinstance(cell, Number) for cell in column) for column in columns]
+    apart = [False, *(before and not this for before, this in pairwise(numeric))]
     heads = [shorten(head, _LONGEST_HEAD, 1, bold=True) for head in table.heads]
     for align_points, longest_word in _CONCESSIONS:
         cells = [_set_column(column, align_points) for column in columns]
-        least, ideal = zip(*map(partial(_width_range, longest_word), heads, cells), strict=True)
+        least, ideal = zip(*map(partial(_width_range, longest_word), heads, cells, apart), strict=True)
         if sum(least) * _SMALLEST_ROOMY_SIZE <= width:
             break
     size = min(_SIZE, int(10 * width / sum(least)) / 10)
@@ -79,7 +83,7 @@ def set_table(table: Table, number: int, width: float) -> SetTable:
         table.key,
         number,
         table.caption,
-        columns=list(map(Column, heads, numeric, shares)),
+        columns=list(map(Column, heads, numeric, apart, shares)),
         rows=list(zip(*cells, strict=True)),
         all_rows=len(table.rows),
         size=size,
@@ -113,7 +117,7 @@ def _set_cell(cell: Cell, indent: int) -> SetCell:
     return SetCell("text", cell)
 
 
-def _width_range(longest_word: float, head: str, cells: Sequence[SetCell]) -> tuple[float, float]:
+def _width_range(longest_word: float, head: str, cells: Sequence[SetCell], apart: bool) -> tuple[float, float]:
     """In ems: the width below which a number or a word would break, and the width at which no line would."""
     least, ideal = min(_widest_word(head, bold=True), longest_word), text_width(head, 1, bold=True)
     for cell in cells:
@@ -124,7 +128,8 @@ def _width_range(longest_word: float, head: str, cells: Sequence[SetCell]) -> tu
         unbroken = cell.kind in ("number", "status") or whole < _SHORT_NAME
         least = max(least, whole if unbroken else max(min(_widest_word(cell.text), longest_word), _SHORT_NAME))
         ideal = max(ideal, whole)
-    return least + _PADDING, ideal + _PADDING
+    padding = _PADDING + _APART * apart
+    return least + padding, ideal + padding
 
 
 def _wraps(cells: Sequence[SetCell], width: float) -> bool:

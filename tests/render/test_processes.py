@@ -15,7 +15,7 @@ preload(formats)
 done = render_documents(ordinary(), Look(), formats, ATTACHMENTS)
 for name, content in done.files.items():
     pathlib.Path(name).write_bytes(content)
-print(done.problem or "", end="")
+print(done.problem or "", end="", flush=True)
 """
 WITHOUT_PANGO = """
 import cffi
@@ -37,7 +37,8 @@ def test_no_home_and_an_ascii_locale_quietly_give_the_same_bytes(tmp_path, rende
     (tmp_path / "home").touch()
     (tmp_path / "scratch").mkdir()
     hostile = {"HOME": str(tmp_path / "home"), "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    run = render_in(tmp_path, RENDER, ["html", "pdf"], TMPDIR=str(tmp_path / "scratch"), TZ="Asia/Tokyo", **hostile)
+    killed = RENDER + "import os; os._exit(0)"
+    run = render_in(tmp_path, killed, ["html", "pdf"], TMPDIR=str(tmp_path / "scratch"), TZ="Asia/Tokyo", **hostile)
     assert (run.stdout, run.stderr) == ("", "")
     assert list((tmp_path / "scratch").iterdir()) == []
     for kind in ("html", "pdf"):
@@ -45,7 +46,7 @@ def test_no_home_and_an_ascii_locale_quietly_give_the_same_bytes(tmp_path, rende
 
 
 def test_without_pango_the_html_is_written_and_the_fix_is_named(tmp_path):
-    run = render_in(tmp_path, WITHOUT_PANGO + RENDER, ["pdf"])
+    run = render_in(tmp_path, WITHOUT_PANGO + RENDER, ["pdf"], HOME=os.devnull)
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
     assert run.stdout.startswith("The PDF was not written, because the Pango library is missing.")
     assert "Install it with" in run.stdout

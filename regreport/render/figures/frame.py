@@ -109,7 +109,7 @@ def _label(pattern: str, axis: Axis, width: float) -> list[str]:
 def _y_marks(axis: Axis, span: Span, shape: Shape) -> tuple[float, Marks]:
     """The height of the plot, and what is written beside it."""
     if not axis.names:
-        ticks = span.ticks(max(round(shape.plot_height / 17), 3))
+        ticks = span.ticks(max(round(shape.plot_height / 14), 3))
         return shape.plot_height, [(value, [text]) for value, text in ticks]
     count = len(axis.names)
     most_lines = 2 if count * (NAME.height(2) + 2) <= _TALLEST else 1

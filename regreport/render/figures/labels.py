@@ -54,7 +54,7 @@ def place_labels(canvas: Canvas, plot: Box, labels: Sequence[Label], dots: Value
     """In order of importance. A label with no free place is left out."""
     marked = [label.anchors for label in labels if len(label.anchors) == 1]
     obstacles = np.concatenate([dots, lines, *marked])
-    weights = np.repeat([1.0, 0.25, 20.0], [len(dots), len(lines), len(marked)])
+    weights = np.repeat([1.0, 0.5, 20.0], [len(dots), len(lines), len(marked)])
     taken: list[Box] = []
     for label in labels:
         text = shorten(label.text, 0.5 * (plot.right - plot.left), label.style.size)
