@@ -14,7 +14,8 @@ LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this s
 WILD = 3.5  # robust standard deviations
 MOST_SET_ASIDE = 0.1
 ROUNDS = 4
-NEAR_EQUAL = 6
+NEAR_EQUAL = 8  # in n·log(RSS)
+LONELY = 1.6  # times as far from the median as any other value
 _NUDGE = 1e-12  # keeps a matrix of nearly dependent columns invertible
 
 
@@ -57,7 +58,7 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
     jacobians = 2 * (
         np.log(scales[-len(responses) :, None]) - [np.broadcast_to(form.log_slope, rows) for form in responses]
     )
-    kept = np.ones(rows, bool)
+    kept = ~np.any([_lonely(own[0].columns[0]) for own in (responses, *predictors)], axis=0)
     for round_ in range(ROUNDS):
         gram = whole - matrix[~kept].T @ matrix[~kept]
         inverse = generalised_inverse(gram[:width, :width])
@@ -80,11 +81,19 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
             break
         kept = usual
     near = fits < fits[chosen][options.owner] + NEAR_EQUAL
+    import os
+    if os.environ.get("DBG"): print([(f.texts,round(x,1)) for f,x in zip(options.forms,fits)], totals-totals.min(), np.flatnonzero(~kept))
     alternatives = [
         [options.forms[at] for at in np.argsort(fits) if near[at] and options.owner[at] == term and at != choice]
         for term, choice in enumerate(chosen)
     ]
     return Choice(responses[best], [options.forms[at] for at in chosen], alternatives, ~kept)
+
+
+def _lonely(values: Floats) -> Mask:
+    """A transform could bend to meet one mistyped value, so such a row sits out until a model predicts it."""
+    distances = np.abs(values - np.median(values))
+    return np.asarray(distances > LONELY * np.partition(distances, -2)[-2])
 
 
 def _standardised(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -32,7 +32,7 @@ def describe(ridge: Ridge, error: HeldOut, study: Study) -> Section:
         f"By other rules: {', '.join(rules)}.",
         f"On glmnet's scale, {short(ridge.lambda_, 3)} is {short(ridge.glmnet_lambda, 3)}." if ridge.lambda_ else None,
     )
-    blocks: list[Block] = [choice, _figure(ridge, study), _table(ridge, study)]
+    blocks: list[Block] = [choice, _figure(ridge, study), *([_table(ridge, study)] if ridge.lambda_ else [])]
     return Section("ridge", "Ridge", _lead(ridge, error, study), blocks)
 
 
@@ -40,6 +40,8 @@ def _lead(ridge: Ridge, error: HeldOut, study: Study) -> str:
     after = ridge.trial.left_out.rmse
     if study.fit.obstacle and not study.fit.df:
         return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {study.amount(after)}."
+    if not ridge.lambda_:
+        return "Ridge does not help here." if not ridge.suggested_lambda else "At λ = 0, ridge is least squares."
     if error.unscored or study.fit.obstacle:
         comparison, gain = f"Its leave-one-out error is {study.amount(after)}.", 0.0
     else:

@@ -29,7 +29,7 @@ class Swap:
 
     term: str
     becomes: tuple[str, ...]
-    alternatives: list[tuple[str, ...]]
+    alternatives: list[str]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ async def find_candidate(study: Study) -> Candidate | None:
     terms = _searchable(study)
     choice = _search(study, terms)
     swaps = [
-        Swap(coded.term.text, form.texts, [other.texts for other in others if other.oddness is not None])
+        Swap(coded.term.text, form.texts, [other.texts[0] for other in others if other.oddness is not None and len(other.texts) == 1])
         for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True)
         if form.oddness is not None
     ]

@@ -7,6 +7,7 @@ import numpy as np
 from regreport import cells
 from regreport.advice import box_cox
 from regreport.advice.transforms import Candidate, Transforms, mended, obstacle
+from regreport.data.frame import Frame
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
 from regreport.diagnostics.influence_section import residual_panel
@@ -52,14 +53,14 @@ def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study
         *powers,
     ]
     lead = f"The model fits better with {_new_forms(found)}."
-    return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study)])
+    return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study, plotted.frame)])
 
 
 def _new_forms(found: Candidate) -> str:
     return listing(swap.becomes[-1] + " added" * (len(swap.becomes) > 1) for swap in found.swaps)
 
 
-def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study) -> Finding:
+def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study, unusual: Frame) -> Finding:
     after, cured = found.trial.left_out.rmse, mended(found, before)
     gain = 1 - after / error.rmse
     verb = "falls" if gain > 0 else "rises"
@@ -73,7 +74,7 @@ def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: 
     )
     severity: Severity = "serious" if is_grave else "caution"
     subject = listing(swap.term for swap in found.swaps)
-    explains = tuple(_symptoms(found, study))
+    explains = tuple(_symptoms(found, study, unusual))
     return Finding(
         "transform",
         severity,
@@ -86,16 +87,18 @@ def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: 
     )
 
 
-def _symptoms(found: Candidate, study: Study) -> Iterator[tuple[str, str | None]]:
+def _symptoms(found: Candidate, study: Study, unusual: Frame) -> Iterator[tuple[str, str | None]]:
     """The findings that the new model no longer has."""
     yield from (
         (_SYMPTOMS[check.name], None) for check in found.checks if check.name in _SYMPTOMS and not check.is_finding
     )
-    fit, frame = found.trial.fit, found.extremes.frame
-    if not (np.abs(fit.on(frame).studentized) > outlier_limit(fit)).any():
+    old, new = (fit.on(unusual) for fit in (study.fit, found.trial.fit))
+    was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > outlier_limit(new.fit)
+    yield from (("outlier", name) for name in study.row_names(unusual.take(was & ~stays)))
+    if not (was & stays).any():
         yield "outlier", None
-    if not (fit.on(frame).cooks > SUSPECT_COOKS).any():
-        yield "influence", None
+    if not (found.trial.fit.on(found.extremes.frame).cooks > SUSPECT_COOKS).any() or found.trial.response != study.response.text:
+        yield from (("influence", name) for name in study.row_names(unusual.take(new.cooks < SUSPECT_COOKS)))
 
 
 def _reading(found: Candidate, study: Study) -> str:
@@ -125,7 +128,7 @@ def _reading(found: Candidate, study: Study) -> str:
             notes.append(
                 f"The coefficient of {new} is {number(slope)}: the effect of each extra unit {steep} as {swap.term} rises."
             )
-        if others := [" + ".join(texts) for texts in swap.alternatives]:
+        if others := swap.alternatives:
             notes.append(f"Nearly as good: {listing(others, joiner='or')}.")
     aside = (
         f"{listing(map(study.called, found.set_aside), 4)}"

@@ -18,7 +18,7 @@ VARIANCE = Test(
     "breusch_pagan", "Constant variance", "Breusch-Pagan (Koenker)", "how much the variance varies", 0.15, 0.5
 )
 SHAPE = Test("reset", "Linearity", "RESET", "share of the residual variance", 0.01, 0.05)
-NORMALITY = Test("anderson_darling", "Normal errors", "Anderson-Darling", "A² per row", 0.003, 0.03)
+NORMALITY = Test("anderson_darling", "Normality", "Anderson-Darling", "A² per row", 0.003, 0.03)
 REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of the residual variance", 0.01, 0.05)
 MIN_NORMALITY_ROWS = 8
 MIN_PURE_ERROR_DF = 3

@@ -163,11 +163,13 @@ def _when_one_leaves(study: Study, inflated: Sequence[Group]) -> tuple[list[Swin
     critical, swings, unmasked = fit.critical(study.config.confidence), [], []
     for column in (group.columns[0] for group in inflated if len(group.columns) == 1):
         name, low, high = fit.design.names[column], ts[:, column].argmin(), ts[:, column].argmax()
+        # The most inflated term is the one that will be suggested, so it takes a side if it can.
+        low, high = (0 if side * ts[0, column] > critical else best for side, best in ((-1, low), (1, high)))
         if ts[low, column] < -critical and ts[high, column] > critical:
             swing = Swing(
                 name, inflated[low].name, estimates[low, column], inflated[high].name, estimates[high, column]
             )
-            swings.append((-min(-ts[low, column], ts[high, column]), swing))
+            swings.append(((0 not in (low, high), column), swing))
         if fit.p_values[column] >= study.alpha and np.abs(ts[:, column]).max() > 1.5 * critical:
             unmasked.append(name)
     return [swing for _, swing in sorted(swings, key=lambda pair: pair[0])], unmasked

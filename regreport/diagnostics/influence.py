@@ -16,7 +16,7 @@ from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.distributions import t_critical, t_two_sided
 from regreport.stats.least_squares import row_squares
 
-OUTLIERS = Test("outlier", "No outliers", "Bonferroni", "share of the residual sum of squares", 0.005, 0.1)
+OUTLIERS = Test("outlier", "Outliers", "Bonferroni", "share of the residual sum of squares", 0.005, 0.1)
 TAIL_ROWS = 20  # kept from each end of each ranking, for the plots
 LISTED = 5
 SUSPECT_COOKS = 0.5

@@ -153,7 +153,7 @@ def _gap(row: Row, study: Study) -> str:
 
 def _without(deletion: Deletion, them: str, checks: dict[str, Check], study: Study) -> str:
     fall = 1 - deletion.sigma / study.fit.sigma
-    effects = [str(change) for change in deletion.changes[:1]] or ["no coefficient's conclusion changes"]
+    effects = [str(change) for change in deletion.changes[:1]] or ["the coefficients tell the same story"]
     effects += [f"the residual standard error falls by {percent(fall)}"] if fall >= SERIOUS_FALL else []
     hidden = deletion.variance and deletion.variance.is_finding and not checks["breusch_pagan"].is_finding
     return sentences(
@@ -165,7 +165,7 @@ def _without(deletion: Deletion, them: str, checks: dict[str, Check], study: Stu
 
 
 def _exclusion(rows: Sequence[Row], study: Study) -> str:
-    added = [{"id": row.id, "reason": "Say why"} for row in rows]
+    added = [{"id": row.id, "reason": "Give the reason"} for row in rows]
     return to_yaml({"exclude": [*msgspec.to_builtins(study.config.exclude), *added]})
 
 
@@ -187,7 +187,7 @@ def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> I
         yield Finding("outlier", severity(rows[0]), None, message, action, weight=8, explains=tuple(cured))
         return
     for row in rows:
-        message = f"Check {study.called(row.id)}: it lies {_gap(row, study)}. {consequence}"
+        message = sentences(f"Check {study.called(row.id)}: it lies {_gap(row, study)}.", consequence if row is rows[0] else None)
         action = "If the record is wrong, correct it, or exclude it with the reason."
         explains = (("influence", row.id), *cured)
         yield Finding(

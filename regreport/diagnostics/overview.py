@@ -11,7 +11,7 @@ from regreport.design.evaluate import numbers
 from regreport.design.survey import DROP_REASONS
 from regreport.design.syntax import Node
 from regreport.diagnostics.plotted import Plotted
-from regreport.document import Block, Cell, Number, ScatterMatrix, Section, Table
+from regreport.document import Block, Cell, Facts, Number, ScatterMatrix, Section, Table
 from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.stats.least_squares import generalised_inverse, norms
@@ -94,9 +94,9 @@ def describe(
     data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted
 ) -> Section:
     alone = {row.term: row.r_squared for row in marginal}
-    blocks: list[Block] = [sentences(*data.notes, _skipped(data)), _numbers(alone, study), *_categories(alone, study)]
+    blocks: list[Block] = [Facts([("How it was read", sentences(*data.notes, _skipped(data)) or "As it stands.")]), _numbers(alone, study), *_categories(alone, study)]
     blocks += _pairs(correlation, study, plotted)
-    return Section("data", "Data", _lead(data), [block for block in blocks if block])
+    return Section("data", "Data", _lead(data), blocks)
 
 
 def _lead(data: Data) -> str:

@@ -15,9 +15,9 @@ from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import binomial_at_most, chi_squared_above, normal_below
 
-DURBIN_WATSON = Test("durbin_watson", "No positive autocorrelation", "Durbin-Watson", "lag-1 correlation", 0.1, 0.3)
-BREUSCH_GODFREY = Test("breusch_godfrey", "Independence in time", "Breusch-Godfrey", "lag-1 correlation", 0.1, 0.3)
-FORECAST = Test("forecast", "Intervals hold ahead", "Coverage of the last fifth", "shortfall in coverage", 0.05, 0.25)
+DURBIN_WATSON = Test("durbin_watson", "Positive autocorrelation", "Durbin-Watson", "lag-1 correlation", 0.1, 0.3)
+BREUSCH_GODFREY = Test("breusch_godfrey", "Autocorrelation", "Breusch-Godfrey", "lag-1 correlation", 0.1, 0.3)
+FORECAST = Test("forecast", "Forecast coverage", "Coverage of the last fifth", "shortfall in coverage", 0.05, 0.25)
 MOST_TIES = 0.1
 PAST_SHARE = 0.8
 MIN_FORECAST_ROWS = 25

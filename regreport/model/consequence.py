@@ -39,7 +39,10 @@ class Change:
 def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
     """The gravest first."""
     old, new, errors = before.estimates, after.estimates, before.std_errors
-    p_old, p_new = before.p_values, after.p_values
+    if after.aliased != before.aliased:
+        # The coefficients that take over a lost column's part no longer mean the same.
+        new = np.where(after.estimable(np.eye(len(new))), new, np.nan)
+    p_old, p_new = before.p_values, np.where(np.isnan(new), np.nan, after.p_values)
     was, now = p_old < alpha, p_new < alpha
     moved = np.abs(new - old)
     kinds: dict[Kind, object] = {

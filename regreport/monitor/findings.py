@@ -53,8 +53,7 @@ def folded(findings: Sequence[Finding], waivers: Sequence[Acceptance], as_of: da
             is_explained = {(symptom.code, None), (symptom.code, symptom.subject)} & set(cause.explains)
             if is_explained and not symptom.cause and not cause.cause:
                 gravest = min(cause.severity, "note" if symptom.accepted else symptom.severity, key=_GRAVITY.index)
-                result[place], result[other] = (
-                    replace(cause, severity=gravest),
-                    replace(symptom, severity="note", cause=cause.code),
-                )
+                action = f"This is likely a symptom: deal with the {cause.code.replace('_', ' ')} finding first."
+                result[place] = replace(cause, severity=gravest)
+                result[other] = replace(symptom, severity="note", cause=cause.code, action=action, yaml=None)
     return sorted(result, key=lambda finding: (_GRAVITY.index(finding.severity), -finding.weight))
