@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from statistics import median
 from typing import Literal
 from urllib.parse import quote
 
@@ -19,6 +20,7 @@ _PADDING = 1.25  # ems between columns
 _APART = 1.0  # ems more
 _DIGIT, _POINT = 2, 1  # quarters of an em
 _SHORT_NAME = 7.0  # ems
+_LONG_NAME = 20.0  # ems
 _LONGEST_HEAD = 24  # ems
 _SMALLEST_ROOMY_SIZE = 7.5
 # What a wide table gives up in turn: aligned decimal points, then words longer than so many ems.
@@ -118,8 +120,8 @@ def _set_cell(cell: Cell, indent: int) -> SetCell:
 
 
 def _width_range(longest_word: float, head: str, cells: Sequence[SetCell], apart: bool) -> tuple[float, float]:
-    """In ems: the width below which a number or a word would break, and the width at which no line would."""
-    least, ideal = min(_widest_word(head, bold=True), longest_word), text_width(head, 1, bold=True)
+    """In ems: the width below which a number or a word would break, and the width that the column would like."""
+    least, wholes = min(_widest_word(head, bold=True), longest_word), []
     for cell in cells:
         whole = text_width(cell.text, 1, cell.strong) + cell.indent / 4
         if cell.kind == "status":
@@ -127,7 +129,10 @@ def _width_range(longest_word: float, head: str, cells: Sequence[SetCell], apart
         # A short name is not worth breaking.
         unbroken = cell.kind in ("number", "status") or whole < _SHORT_NAME
         least = max(least, whole if unbroken else max(min(_widest_word(cell.text), longest_word), _SHORT_NAME))
-        ideal = max(ideal, whole)
+        wholes.append(whole)
+    # One long name among many short ones wraps, or it would part all the rest from their numbers.
+    usual = max(_LONG_NAME, 3 * median(wholes or [0]))
+    ideal = max(least, text_width(head, 1, bold=True), min(max(wholes, default=0), usual))
     padding = _PADDING + _APART * apart
     return least + padding, ideal + padding
 

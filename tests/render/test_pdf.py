@@ -1,12 +1,13 @@
 import re
 import subprocess
 
+import numpy as np
 import pdfplumber
 import pypdfium2
 import pytest
 from render.sample_reports import ATTACHMENTS, FOREIGN, MARKUP, RUN_ID, ordinary
 
-from regreport.document import Report, Section
+from regreport.document import Report, ScatterMatrix, Section, Table
 from regreport.render.documents import render_documents
 from regreport.render.look import Look
 
@@ -37,6 +38,15 @@ def test_tall_figures_leave_no_page_half_empty_and_no_heading_stranded(rendered)
             last = page.crop((0, 0, page.width, page.height - 50)).extract_text_lines()[-1]
             assert last["bottom"] > 0.55 * page.height
             assert not re.search("A part|Its conclusion|Figure|Table", last["text"])
+
+
+def test_a_table_of_one_row_is_not_carried_off_by_the_figure_after_it():
+    filler, single = (Table("key", "", ["Name"], [[name]] * rows) for name, rows in [("filler", 36), ("single", 1)])
+    blocks = [filler, single, ScatterMatrix("Pairs.", list("abcdef"), np.eye(6))]
+    pdf = render_documents(Report("Runs", None, [Section("data", "Data", "", blocks)]), Look(), ["pdf"], {})
+    first, second = page_texts(pdf.files["report.pdf"])
+    assert "single" in first
+    assert "Pairs." in second
 
 
 def test_every_page_has_the_run_id_and_its_number(rendered):
