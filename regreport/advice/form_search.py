@@ -81,8 +81,6 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
             break
         kept = usual
     near = fits < fits[chosen][options.owner] + NEAR_EQUAL
-    import os
-    if os.environ.get("DBG"): print([(f.texts,round(x,1)) for f,x in zip(options.forms,fits)], totals-totals.min(), np.flatnonzero(~kept))
     alternatives = [
         [options.forms[at] for at in np.argsort(fits) if near[at] and options.owner[at] == term and at != choice]
         for term, choice in enumerate(chosen)
