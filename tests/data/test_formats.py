@@ -85,6 +85,13 @@ def test_a_file_that_is_not_what_its_name_says_is_refused(refusal, extension):
     assert f"a.{extension}" in refusal(CSV, path=f"a.{extension}")
 
 
+def test_damaged_text_in_a_feather_file_is_refused(refusal, tmp_path):
+    pd.DataFrame({"g": ["north"]}).to_feather(tmp_path / "a.feather", compression="uncompressed")
+    assert "Cannot read" in refusal(
+        (tmp_path / "a.feather").read_bytes().replace(b"north", b"n\xffrth"), path="a.feather"
+    )
+
+
 def test_a_cut_off_archive_is_refused(refusal):
     assert "Cannot read" in refusal(gzip.compress(CSV.encode() * 500)[:-12], path="a.csv.gz")
 

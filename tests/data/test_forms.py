@@ -15,6 +15,8 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
+import regreport
+
 TABLE = {
     "site": ["Ås", "Brück", "Ås", "Côte", "Brück", "Côte", "Ås", "Côte", "Brück"],
     "dose": [0.75, 1.5, 2.25, None, 3.125, 4.5, -0.5, 6.1, 2.0],
@@ -161,6 +163,15 @@ def test_every_form_gives_the_same_values(read, saved):
     assert result.values == TABLE
     assert result.arrow["\0row"].to_pylist() == list(range(1, 10))
     assert result.kinds == {"site": "category", "dose": "number", "staff": "number", "crop": "number"}
+
+
+def test_every_form_gives_the_same_coefficients(saved):
+    settings, frame = saved
+    config = {"response": "Crop", "predictors": ["dose", "staff", "site"], "columns": {"site": {"reference": "Ås"}}}
+    results = regreport.analyze(config | ({"data": settings} if settings else {}), data=frame).to_dict()
+    # From R: coef(lm(crop ~ dose + staff + site))
+    expected = [7.929878764296414, 2.101674866850752, 0.000623935444441728, 1.217429291797057, -0.565998889145953]
+    assert [each["estimate"] for each in results["model"]["coefficients"]] == pytest.approx(expected, rel=1e-10)
 
 
 @pytest.mark.parametrize("form", TEXTS)

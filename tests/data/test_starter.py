@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+import regreport
 from regreport.config.load import load_config
 from regreport.data.starter import starter_config
 from regreport.errors import Refusal
@@ -18,6 +19,7 @@ def start(tmp_path):
         with data.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
         (folder / "a.yaml").write_text(starter_config(data, response, folder), encoding="utf-8")
+        regreport.analyze(folder / "a.yaml")  # it must run as it is
         return load_config(folder / "a.yaml")
 
     return start

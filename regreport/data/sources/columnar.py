@@ -19,16 +19,17 @@ def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
     is_parquet = path.suffix.lower() in (".parquet", ".pq")
     with _reading(path, name) as file:
         schema = _parquet(file).schema_arrow if is_parquet else _feather(file, []).schema
+        # pandas saves its unnamed index as a column, which is no variable.
+        names = ["" if each.startswith("__index_level_") else clean_name(each) for each in schema.names]
 
     def chunks(request: Request) -> Iterator[Chunk]:
         places, step = sorted(request), chunk_rows(len(request))
         with _reading(path, name) as file:
             for batch in _parquet_batches(file, places, step) if is_parquet else _feather_batches(file, places):
+                batch.validate(full=True)
                 for start in range(0, batch.num_rows, step):
                     yield Chunk(dict(zip(places, batch.slice(start, step).columns, strict=True)))
 
-    # pandas saves its unnamed index as a column, which is no variable.
-    names = ["" if each.startswith("__index_level_") else clean_name(each) for each in schema.names]
     return Opened(name, names, chunks, text_columns(schema), Style(typed=True))
 
 

@@ -30,7 +30,7 @@ def open_labelled(path: Path, name: str, settings: DataSettings) -> Opened:
             raise Refusal(f"Cannot read {name}: {error}. Save it again, or set data.encoding.") from None
 
     about = read(metadataonly=True)[1]
-    names = about.column_names
+    names = [each or "" for each in about.column_names]
 
     def chunks(request: Request) -> Iterator[Chunk]:
         # Whether a column is fully labelled shows only in all of its values, so it is read whole.

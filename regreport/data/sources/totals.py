@@ -160,8 +160,8 @@ class Totals:
         """With no caption to go by, the numbers must leave no doubt. In a series that doubles, each is such a sum."""
         values, sums = _row(columns, row), self._sums + _sums(columns, 0, row)
         largest = np.array([np.fmax.reduce(np.abs(column[:row]), initial=0) for column in columns])
-        exact, close = (_agree(values, sums, share) & (np.abs(values) > 2.2 * largest) for share in (1e-9, 1e-3))
-        return self._rows + row >= 5 and bool(close.sum() >= 2 or (exact & (np.abs(values) > 4 * largest)).any())
+        exact, close = (_agree(values, sums, share) & (np.abs(values) / 2.2 > largest) for share in (1e-9, 1e-3))
+        return self._rows + row >= 5 and bool(close.sum() >= 2 or (exact & (np.abs(values) / 4 > largest)).any())
 
 
 def _row(columns: list[Floats], row: int) -> Floats:
