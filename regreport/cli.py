@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from regreport.config.schema import ConfigFile
 
 DIFFERENT = 3  # a gate failed, or verify found a difference
+INTERRUPTED = 130
 _PATH = click.Path(path_type=Path)
 
 
@@ -183,6 +184,19 @@ class _Progress:
             click.echo(f"\r\x1b[K{text}", err=True, nl=False)
 
 
+def exit_code_of(args: list[str]) -> int:
+    try:
+        return int(commands.main(args, prog_name="regreport", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return INTERRUPTED
+    except (RegreportError, OSError, MemoryError) as error:
+        click.echo(str(error) or "The machine ran out of memory.", err=True)
+        return error.exit_code if isinstance(error, RegreportError) else 1
+
+
 def main() -> None:
     # Imports make many objects and no garbage, and each BLAS call here gets one thread in any case.
     gc.set_threshold(100_000, 50, 50)
@@ -190,15 +204,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    try:
-        sys.exit(commands.main(prog_name="regreport", standalone_mode=False))
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except click.Abort:
-        sys.exit(130)
-    except (RegreportError, OSError, MemoryError) as error:
-        click.echo(str(error) or "The machine ran out of memory.", err=True)
-        sys.exit(getattr(error, "exit_code", 1))
-    finally:
-        gc.freeze()  # spares a last, pointless collection of every imported module
+    code = exit_code_of(sys.argv[1:])
+    gc.freeze()  # spares a last, pointless collection of every imported module
+    sys.exit(code)

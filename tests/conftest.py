@@ -15,3 +15,20 @@ def needs():
         return stop(f"{program} is not on PATH")
 
     return find
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run a command in this process, which spares its imports. Gives the exit code and all that it printed."""
+    from contextlib import nullcontext
+
+    from regreport.cli import exit_code_of
+    from regreport.render import press
+
+    monkeypatch.setattr(press, "open_press", lambda *_, **__: nullcontext(press.Press()))
+
+    def run(*args):
+        code = exit_code_of(list(map(str, args)))
+        return code, "".join(capsys.readouterr())
+
+    return run

@@ -38,10 +38,10 @@ def describe(ridge: Ridge, error: HeldOut, study: Study) -> Section:
 
 def _lead(ridge: Ridge, error: HeldOut, study: Study) -> str:
     after = ridge.trial.left_out.rmse
-    if study.fit.obstacle and not study.fit.df:
-        return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {study.amount(after)}."
     if not ridge.lambda_:
         return "Ridge does not help here." if not ridge.suggested_lambda else "At λ = 0, ridge is least squares."
+    if not study.fit.df:
+        return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {study.amount(after)}."
     if error.unscored or study.fit.obstacle:
         comparison, gain = f"Its leave-one-out error is {study.amount(after)}.", 0.0
     else:

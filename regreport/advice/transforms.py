@@ -69,7 +69,11 @@ async def find_candidate(study: Study) -> Candidate | None:
     terms = _searchable(study)
     choice = _search(study, terms)
     swaps = [
-        Swap(coded.term.text, form.texts, [other.texts[0] for other in others if other.oddness is not None and len(other.texts) == 1])
+        Swap(
+            coded.term.text,
+            form.texts,
+            [other.texts[0] for other in others if other.oddness is not None and len(other.texts) == 1],
+        )
         for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True)
         if form.oddness is not None
     ]

@@ -97,7 +97,10 @@ def _symptoms(found: Candidate, study: Study, unusual: Frame) -> Iterator[tuple[
     yield from (("outlier", name) for name in study.row_names(unusual.take(was & ~stays)))
     if not (was & stays).any():
         yield "outlier", None
-    if not (found.trial.fit.on(found.extremes.frame).cooks > SUSPECT_COOKS).any() or found.trial.response != study.response.text:
+    if (
+        not (found.trial.fit.on(found.extremes.frame).cooks > SUSPECT_COOKS).any()
+        or found.trial.response != study.response.text
+    ):
         yield from (("influence", name) for name in study.row_names(unusual.take(new.cooks < SUSPECT_COOKS)))
 
 

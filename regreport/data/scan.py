@@ -40,9 +40,17 @@ class _InStep:
     adapt: Callable[[Reducer[Any]], Reducer[Any]] = lambda reducer: reducer
 
     def __await__(self) -> Steps[list[Any]]:
-        running = dict(enumerate(job.__await__() for job in self.jobs))
+        running = [job.__await__() for job in self.jobs]
+        try:
+            return (yield from self._drive(running))
+        finally:
+            # After a refusal, a job that never started would otherwise warn the user about it.
+            for steps in running:
+                steps.close()
+
+    def _drive(self, running: list[Steps[Any]]) -> Steps[list[Any]]:
         results: list[Any] = [None] * len(running)
-        replies: dict[int, Any] = dict.fromkeys(running)
+        replies: dict[int, Any] = dict.fromkeys(range(len(running)))
         while True:
             asked: dict[int, list[Reducer[Any]]] = {}
             for place, reply in replies.items():

@@ -187,7 +187,9 @@ def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> I
         yield Finding("outlier", severity(rows[0]), None, message, action, weight=8, explains=tuple(cured))
         return
     for row in rows:
-        message = sentences(f"Check {study.called(row.id)}: it lies {_gap(row, study)}.", consequence if row is rows[0] else None)
+        message = sentences(
+            f"Check {study.called(row.id)}: it lies {_gap(row, study)}.", consequence if row is rows[0] else None
+        )
         action = "If the record is wrong, correct it, or exclude it with the reason."
         explains = (("influence", row.id), *cured)
         yield Finding(

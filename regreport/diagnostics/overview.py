@@ -94,7 +94,11 @@ def describe(
     data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted
 ) -> Section:
     alone = {row.term: row.r_squared for row in marginal}
-    blocks: list[Block] = [Facts([("How it was read", sentences(*data.notes, _skipped(data)) or "As it stands.")]), _numbers(alone, study), *_categories(alone, study)]
+    blocks: list[Block] = [
+        Facts([("How it was read", sentences(*data.notes, _skipped(data)) or "As it stands.")]),
+        _numbers(alone, study),
+        *_categories(alone, study),
+    ]
     blocks += _pairs(correlation, study, plotted)
     return Section("data", "Data", _lead(data), blocks)
 

@@ -1,0 +1,43 @@
+import json
+
+import numpy as np
+import pytest
+from support import analyse, by, command, estimates, linear, project, results
+
+NAMES = ["north", "North", "../../up", "tiny", None]
+
+
+def grouped():
+    table = linear(400).assign(site=np.repeat(np.array(NAMES, object), [130, 130, 130, 2, 8]))
+    return table.assign(y=table.y + table.a * (table.site == "North"))
+
+
+def test_each_group_is_the_analysis_of_its_own_rows():
+    table = grouped()
+    result = analyse(table, by="site")
+    found = result.to_dict()
+    assert estimates(result.groups["North"].to_dict()) == pytest.approx(
+        estimates(results(table[table.site == "North"], ["a", "b", "g"]))
+    )
+    assert "Too few rows" in by(found["groups"])["tiny"]["refusal"]
+    assert (found["verdict"], found["data"]["rows_without_group"]) == ("review", 8)
+    assert [row["name"] for row in found["differences"] if row["p"] < 0.001] == ["a"]
+
+
+def test_group_folders_stay_inside_and_verify(tmp_path, cli):
+    assert command("run", "model.yaml", cwd=project(tmp_path, grouped(), "by: site")).returncode == 0
+    (run,) = (tmp_path / "reports/model").glob("2*")
+    folders = sorted(path.parent for path in tmp_path.rglob("report.html") if path.parent != run)
+    assert [folder.parent for folder in folders] == [run / "groups"] * 3
+    assert len({folder.name.lower() for folder in folders}) == 3
+    assert [cli("verify", folder)[0] for folder in (run, folders[0])] == [0, 0]
+
+    cli("run", project(tmp_path, grouped().assign(y=lambda table: table.y + 0.01), "by: site") / "model.yaml")
+    later = max((tmp_path / "reports/model").glob("2*"))
+    changes = json.loads((later / "groups" / folders[0].name / "results.json").read_text("utf-8"))["changes"]
+    assert changes["frozen"]["bias"] == pytest.approx(0.01)
+    assert "== North ==" in cli("diff", run, later)[1]
+
+
+def test_a_group_that_cannot_be_fitted_breaks_the_gates():
+    assert results(grouped(), by="site", gates={"min_rows": 10})["verdict"] == "failed"

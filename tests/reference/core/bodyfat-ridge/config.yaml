@@ -1,0 +1,4 @@
+data: ../../../../examples/bodyfat.csv
+response: bodyfat
+predictors: all
+ridge: {lambda: 2}

@@ -1,0 +1,3 @@
+data: ../../../../examples/bodyfat.csv
+response: bodyfat
+predictors: [triceps, thigh, midarm]

@@ -1,0 +1,5 @@
+data: ../../../../examples/glass.csv
+response: RI
+predictors: all
+columns:
+  type: {reference: WinF}

@@ -1,0 +1,3 @@
+data: ../../../../examples/inverse_response.csv
+response: Y2
+predictors: [A, B, C]

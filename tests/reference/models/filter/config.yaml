@@ -1,0 +1,7 @@
+data: ../../../../examples/hills.csv
+id: race
+response: time
+predictors: [dist, climb]
+where: dist < 25
+exclude:
+  - {id: Knock Hill, reason: Recorded one hour too slow}

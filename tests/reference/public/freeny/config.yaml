@@ -1,0 +1,5 @@
+data: data.csv
+response: revenue
+predictors: [price, income, potential]
+time: quarter
+errors: {hac: 3}

@@ -1,0 +1,4 @@
+data: data.csv
+response: Fertility
+predictors: all
+ridge: {lambda: 3}

@@ -1,0 +1,5 @@
+data: data.csv
+response: Volume
+predictors: [Girth, Height]
+weights: 1 / Girth
+errors: hc2

@@ -1,0 +1,54 @@
+import html
+import json
+from pathlib import Path
+
+import pytest
+
+import regreport
+
+CASES = sorted(path.parent for path in (Path(__file__).parent / "reference").rglob("expect.json"))
+
+
+def assert_holds(want, got, path=""):
+    """Records are matched by their identifier, and all else by position."""
+    match want:
+        case {"between": [low, high]}:
+            assert low <= got <= high, path
+        case {"any_of": options}:
+            assert got in options, path
+        case dict():
+            for key, value in want.items():
+                assert_holds(value, got[key], f"{path}.{key}")
+        case [dict() as first, *_] if key := next(
+            (key for key in ("name", "term", "id", "code") if key in first), None
+        ):
+            assert len(want) == len(got) or not path.endswith("coefficients"), path
+            for record in want:
+                assert_holds(record, next(own for own in got if own[key] == record[key]), f"{path}[{record[key]}]")
+        case list():
+            for place, pair in enumerate(zip(want, got, strict=True)):
+                assert_holds(*pair, f"{path}[{place}]")
+        case float():
+            assert got == pytest.approx(want, rel=1e-7, abs=0), path
+        case _:
+            assert got == (pytest.approx(want, rel=1e-7) if type(want) is int else want), path
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_agrees_with_r(case, tmp_path):
+    expect = json.loads((case / "expect.json").read_text("utf-8"))
+    if "refused" in expect:
+        with pytest.raises(regreport.Refusal) as refusal:
+            regreport.analyze(case / "config.yaml")
+        assert all(word in str(refusal.value) for word in expect["refused"])
+        return
+    result = regreport.analyze(case / "config.yaml")
+    assert_holds(expect["results"], result.to_dict())
+    for text in expect.get("report_shows", []):
+        page = (result.write(tmp_path, ["html"]) / "report.html").read_text("utf-8")
+        assert text in html.unescape(page)
+        assert "<" not in text or text not in page
+
+
+def test_every_case_is_found():
+    assert len(CASES) == 48
