@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from regreport.errors import Refusal, RegreportError
+from regreport.version import __version__
 
 if TYPE_CHECKING:
     from regreport.api import Result, analyze
 
-__version__ = "0.1.0"
-__all__ = ["Refusal", "RegreportError", "Result", "analyze"]
+__all__ = ["Refusal", "RegreportError", "Result", "__version__", "analyze"]
 
 
 def __getattr__(name: str) -> Any:

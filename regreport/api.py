@@ -2,6 +2,7 @@
 
 import html
 import os
+import warnings
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
@@ -13,9 +14,8 @@ import msgspec
 from regreport.audit.compute import compute, spool_for
 from regreport.audit.outputs import Writer, tables_of
 from regreport.audit.runs import Run
-from regreport.config.formats import chosen_formats
 from regreport.config.load import load_config
-from regreport.config.schema import ConfigFile
+from regreport.config.schema import ConfigFile, chosen_formats
 from regreport.document import Cell, Link, Number, Status
 from regreport.errors import Refusal, RegreportError
 from regreport.render.look import Look, load_look
@@ -95,11 +95,16 @@ class Result:
         written = Writer(self._look, chosen, Press(), self._file.folder).into(self._run, Path(dir))
         if written.problem:
             raise RegreportError(written.problem)
+        if written.warning:
+            warnings.warn(written.warning, stacklevel=2)
         return written.folder
 
     def _repr_html_(self) -> str:
-        page = Press().start(self._run.report, self._look, ["html"], {})().files["report.html"].decode()
-        return f'<iframe title="Report" sandbox="allow-scripts" style="width:100%;height:48em;border:0" srcdoc="{html.escape(page)}"></iframe>'
+        page = Press().page(self._run.report, self._look).decode()
+        return (
+            '<iframe title="Report" sandbox="allow-scripts" style="width:100%;height:48em;border:0" '
+            f'srcdoc="{html.escape(page)}"></iframe>'
+        )
 
     def __repr__(self) -> str:
         return "\n".join(self._run.report.in_brief())

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from regreport import __version__
 from regreport.errors import Refusal, RegreportError, suggest
+from regreport.version import __version__
 
 if TYPE_CHECKING:
     from regreport.config.schema import ConfigFile
@@ -29,7 +29,8 @@ def commands() -> None:
 
     Start with `regreport init DATA`, or `regreport example hills`.
 
-    Exit codes: 0 done; 1 the machine failed us; 2 config or data refused; 3 a gate failed, or verify found a difference.
+    Exit codes: 0 done; 1 the machine failed us; 2 config or data refused; 3 a gate failed, or verify found
+    a difference.
     """
 
 
@@ -41,7 +42,7 @@ def commands() -> None:
 @click.option("--quiet", is_flag=True, help="Print only trouble.")
 def run(config: Path, out: Path | None, formats: str | None, data: Path | None, quiet: bool) -> int:
     """Fit the model in CONFIG, and write its report."""
-    from regreport.config.formats import chosen_formats
+    from regreport.config.schema import chosen_formats
     from regreport.render.press import open_press
 
     file = _load(config)
@@ -60,13 +61,15 @@ def run(config: Path, out: Path | None, formats: str | None, data: Path | None, 
             written = writer.into(result, out) if out else writer.as_new_run(result, history)
     is_failed = result.digest.verdict == "failed"
     if is_failed or not quiet:
-        shown = [name for name in ("report.html", "report.pdf") if name in written.files] or ["results.json"]
+        shown: list[str] = [name for name in ("report.html", "report.pdf") if name in written.hashes] or [
+            "results.json"
+        ]
         click.echo(
             "\n".join([*result.report.in_brief(), *(f"Wrote {_near(written.folder / name)}" for name in shown)]),
             err=quiet,
         )
-    if written.problem:
-        click.echo(written.problem, err=True)
+    for trouble in filter(None, [written.problem, written.warning]):
+        click.echo(trouble, err=True)
     return DIFFERENT if is_failed else int(written.problem is not None)
 
 

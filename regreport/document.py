@@ -13,7 +13,6 @@ Values = NDArray[np.float64]
 Severity = Literal["serious", "caution", "note"]
 Verdict = Literal["sound", "review", "failed"]
 Outcome = Literal["pass", "warn", "fail", "not assessed"]
-VERDICTS = {"sound": "Sound", "review": "Review needed", "failed": "Gate failed"}
 
 
 @dataclass(frozen=True)
@@ -226,6 +225,10 @@ class Summary:
     findings: Sequence[Finding] = ()  # up to three
     changes: str | None = None  # since the last run
 
+    @property
+    def headline(self) -> str:
+        return {"sound": "Sound", "review": "Review needed", "failed": "Gate failed"}[self.verdict]
+
 
 @dataclass(frozen=True)
 class Report:
@@ -243,7 +246,7 @@ class Report:
         """The verdict and the findings of page one, for a terminal."""
         if self.summary is None:
             return [self.title]
-        lines = [f"{VERDICTS[self.summary.verdict]}. {self.summary.reason}"]
+        lines = [f"{self.summary.headline}. {self.summary.reason}"]
         for place, finding in enumerate(self.summary.findings, 1):
             lines += [
                 f"{place}. {finding.message} {finding.action}",

@@ -88,7 +88,10 @@ def test_progress_shows_only_on_a_terminal(tmp_path):
 
 
 def test_analyze_draws_and_writes_nothing(tmp_path):
-    script = "import sys, regreport; regreport.analyze('model.yaml'); print({'matplotlib', 'weasyprint', 'pandas'} & set(sys.modules))"
+    script = (
+        "import sys, regreport; regreport.analyze('model.yaml'); print({'matplotlib', 'weasyprint', "
+        "'pandas'} & set(sys.modules))"
+    )
     done = subprocess.run([sys.executable, "-c", script], cwd=project(tmp_path), capture_output=True, text=True)
     assert done.stdout == "set()\n"
     assert {path.name for path in tmp_path.iterdir()} == {"model.yaml", "data.csv"}

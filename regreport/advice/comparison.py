@@ -19,11 +19,12 @@ from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import lottery
 from regreport.stats.least_squares import stacked, triangular
-from regreport.wording import listing, number, percent, sentences
+from regreport.wording import count, listing, number, percent, sentences
 
 FOLDS = 5
 MARGIN = 0.02  # by which a challenger's error must be lower...
 SEARCHED_MARGIN = 0.05  # ...and that of a model which was tuned on these rows
+LONGEST_TERM = 24  # characters, in a table
 DECLARED = "Declared"
 
 
@@ -60,8 +61,10 @@ async def challengers(study: Study) -> list[Trial]:
     for name, formula in study.plan.challengers.items():
         if study.is_category(formula.response.node) or study.scale_of(formula).base != study.scale.base:
             raise Refusal(
-                f"{study.plan.file.place('models', name, 'response')}: '{formula.response.text}' cannot be turned back into "
-                f"the units of '{study.response.text}', so the two models cannot be compared. Give it a config of its own."
+                f"{study.plan.file.place('models', name, 'response')}: "
+                f"'{formula.response.text}' cannot be turned back into "
+                f"the units of '{study.response.text}', so the two models cannot be compared. "
+                "Give it a config of its own."
             )
     return await each(try_formula(study, name, formula) for name, formula in study.plan.challengers.items())
 
@@ -171,12 +174,13 @@ def describe(result: Comparison, study: Study) -> Section:
             cells.whole(model.coefficients),
             cells.r_squared(model.r_squared if is_alike else np.nan),
             cells.fixed(model.aic if is_alike else np.nan, 1),
-            cells.number(model.error, 4, strong=model is best),
+            cells.number(model.error, strong=model is best),
         ]
 
     unit = study.unit(study.scale.base)
     caption = sentences(
-        f"All on the same {study.fit.n:,} rows. The error is in {unit or 'the units of ' + study.own_response}, by {result.method}.",
+        f"All on the same {study.fit.n:,} rows. The error is in {unit or 'the units of ' + study.own_response}, "
+        f"by {result.method}.",
         "* Tuned on these rows, so its error is optimistic."
         if any(model.optimistic for model in result.models)
         else None,
@@ -196,13 +200,18 @@ def describe(result: Comparison, study: Study) -> Section:
         return Section("models", "Models compared", f"Keep the declared model: {result.reason}.", blocks)
     blocks += [Code(best.yaml)] if best.yaml else []
     errors = f" ({number(best.error)} against {number(declared.error)})" if np.isfinite(declared.error) else ""
-    lead = f"Recommended: “{best.name}”, because {result.reason}{errors}. The declared model stays the model of record until the config changes."
+    lead = (
+        f"Recommended: “{best.name}”, because {result.reason}{errors}. "
+        "The declared model stays the model of record until the config changes."
+    )
     return Section("models", "Models compared", lead, blocks)
 
 
 def _difference(model: Standing, declared: Standing) -> str:
     added = [text for text in model.predictors if text not in declared.predictors]
     dropped = [text for text in declared.predictors if text not in model.predictors]
+    if any(len(text) > LONGEST_TERM for text in added):
+        return f"{count(len(added), 'term')} in place of {listing(dropped, 4) or 'none'}"
     parts = [
         f"response {model.response}" if model.response != declared.response else None,
         f"adds {listing(added, 4)}" if added else None,

@@ -71,10 +71,8 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
         totals = [score for score, _, _ in descents] + jacobians @ kept + _penalties(responses, int(kept.sum()))
         best = int(np.nanargmin(totals))
         _, chosen, fits = descents[best]
-        used = [
-            *(slot - options.blanks for slot in options.slots[chosen].ravel() if slot >= options.blanks),
-            best - len(responses),
-        ]
+        slots = options.slots[chosen].ravel() - options.blanks
+        used = np.append(slots[slots >= 0], best - len(responses))
         fixed_leverage = ((fixed @ inverse) * fixed).sum(axis=1)
         usual = _usual_rows(free[:, used] - fixed @ through_fixed[:, used], fixed_leverage, kept, width)
         if round_ == ROUNDS - 1 or (usual == kept).all():

@@ -61,7 +61,7 @@ def _power(term: Term) -> int | None:
 
 async def _centred(result: Collinearity, study: Study) -> Trial | None:
     """The same polynomials, about the mean."""
-    raw, spelling = {row.term: row.per_df for row in result.terms}, {}
+    raw, spelling = {row.term: row.per_df for row in result.terms}, dict[str, str]()
     for group in result.groups:
         terms = [coded.term for coded in group.terms]
         is_polynomial = {_power(term) for term in terms} == set(range(1, len(terms) + 1))
@@ -93,7 +93,10 @@ def _centring(centred: Trial, result: Collinearity) -> list[Finding]:
         (old, new) for old, new in zip(result.terms, term_inflations(centred.fit), strict=True) if old.term != new.term
     ]
     before, after = (max(row.per_df for row in rows) for rows in zip(*pairs, strict=True))
-    message = f"Powers of one column overlap, which is no fault: their VIF is {number(before)}, and {number(after)} once centred."
+    message = (
+        f"Powers of one column overlap, which is no fault: their VIF is {number(before)}, "
+        f"and {number(after)} once centred."
+    )
     action = "Centring changes no prediction, and makes the lower powers easier to read."
     return [Finding("uncentred_powers", "note", None, message, action, centred.yaml)] if after < before / 2 else []
 
@@ -107,8 +110,10 @@ def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: St
         if len(inflated) > 1
         else f"The effect of {inflated[0]} is hard to tell from the others",
         f"(VIF up to {number(result.worst.per_df)}): {remedies.dependency}.",
-        swing
-        and f"The choice of term to drop changes what the rest mean: {swing.name} is {number(swing.low, 2)} without {swing.low_without}, and {number(swing.high, 2)} without {swing.high_without}.",
+        f"The choice of term to drop changes what the rest mean: {swing.name} is {number(swing.low, 2)} without "
+        f"{swing.low_without}, and {number(swing.high, 2)} without {swing.high_without}."
+        if swing
+        else None,
         f"This hides the effect of {listing(result.unmasked, 4)}." if result.unmasked and not swing else None,
     )
     is_unclear = any(
@@ -121,7 +126,8 @@ def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: St
     dropped = remedies.dropped
     action = sentences(
         "Predictions within the data are unharmed.",
-        f"To read single coefficients, drop {listing(result.dropped, 4)}, and read the rest as standing in for {'it' if len(result.dropped) == 1 else 'them'}:"
+        f"To read single coefficients, drop {listing(result.dropped, 4)}, "
+        f"and read the rest as standing in for {'it' if len(result.dropped) == 1 else 'them'}:"
         if dropped
         else "Read these coefficients only together.",
     )

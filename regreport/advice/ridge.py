@@ -174,7 +174,7 @@ async def _leave_one_out(path: Path, penalties: Floats) -> tuple[Floats, Floats]
 
 
 def _suggestion(least: float, steady: float, costly: float | None, logs: Floats) -> tuple[float, str]:
-    """All as log λ: the error's minimum, the first place past it with no high VIF, and where the error passes its limit."""
+    """All as log λ: the error's minimum, then where no VIF is high, and where the error passes its limit."""
     if least > logs[-2]:
         return least, "The error keeps falling as the slopes shrink to nothing: the predictors do not help to predict."
     if steady <= least + 1e-9 and least < logs[1]:
@@ -184,9 +184,11 @@ def _suggestion(least: float, steady: float, costly: float | None, logs: Floats)
     if costly is not None and costly < steady:
         return (
             costly,
-            f"A VIF still passes {VIF_LIMIT} there, but a larger λ would put the error more than one standard error above its minimum.",
+            f"A VIF still passes {VIF_LIMIT} there, "
+            "but a larger λ would put the error more than one standard error above its minimum.",
         )
     return (
         steady,
-        f"It is the smallest λ past the error's minimum at which no ridge VIF passes {VIF_LIMIT}, and costs less than one standard error.",
+        f"It is the smallest λ past the error's minimum at which no ridge VIF passes {VIF_LIMIT}, "
+        "and costs less than one standard error.",
     )

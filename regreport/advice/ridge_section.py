@@ -51,7 +51,10 @@ def _lead(ridge: Ridge, error: HeldOut, study: Study) -> str:
         )
     before = ridge.path.largest_vif(np.zeros(1))[0]
     if before > VIF_LIMIT and ridge.largest_vif < before / 2:
-        return f"Ridge steadies the coefficients: the largest VIF of a column falls from {number(before)} to {number(ridge.largest_vif)}. {comparison}"
+        return (
+            "Ridge steadies the coefficients: "
+            f"the largest VIF of a column falls from {number(before)} to {number(ridge.largest_vif)}. {comparison}"
+        )
     return (
         f"Ridge predicts {percent(gain)} better. {comparison}"
         if gain >= HELPS
@@ -102,7 +105,10 @@ def _table(ridge: Ridge, study: Study) -> Table:
         for column, row in zip(fit.design.columns, ridge.coefficients, strict=True)
     ]
     plain = "" if fit.overfull else f", against {r_squared(fit.r_squared)}"
-    caption = f"Coefficients in the data's units. Ridge's R² is {r_squared(ridge.r_squared)}{plain}. Its estimates are biased on purpose, so they have no p-values."
+    caption = (
+        f"Coefficients in the data's units. Ridge's R² is {r_squared(ridge.r_squared)}{plain}. "
+        "Its estimates are biased on purpose, so they have no p-values."
+    )
     return Table(
         "ridge", caption, ["Coefficient", "Least squares", f"Ridge, λ = {short(ridge.lambda_, 3)}"], rows, SHOWN_ROWS
     )

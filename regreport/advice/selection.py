@@ -161,7 +161,10 @@ def describe(result: Selection | None, error: HeldOut, study: Study) -> Section:
     dropped = [choice.term for choice in result.terms if not choice.selected]
     stable = f" in all {result.resamples} resamples" if result.distinct_models == 1 else ""
     if not dropped and not any(choice.frequency < 0.8 for choice in result.terms):
-        least = f"Each is chosen in at least {min(choice.frequency for choice in result.terms):.0%} of {result.resamples} resamples."
+        least = (
+            f"Each is chosen in at least {min(choice.frequency for choice in result.terms):.0%} of "
+            f"{result.resamples} resamples."
+        )
         return Section(
             "selection",
             TITLE,
@@ -182,7 +185,12 @@ def describe(result: Selection | None, error: HeldOut, study: Study) -> Section:
         ]
         for choice in sorted(result.terms, key=lambda choice: (not choice.selected, -np.nan_to_num(choice.frequency)))
     ]
-    caption = f"The choice by {result.method}, and how often a seeded resample makes it. P-values computed after such a choice are optimistic."
+    caption = (
+        f"The choice by {result.method}, and how often a seeded resample makes it. "
+        "P-values computed after such a choice are optimistic."
+    )
+    if overruled := [choice.term for choice in result.terms if not choice.selected and choice.frequency > 0.5]:
+        caption += f" Most resamples keep {listing(overruled)}, so other subsets fit about as well."
     table = Table("selection", caption, ["Term", "Choice", "Chosen in resamples"], rows, SHOWN_ROWS)
     return Section("selection", TITLE, sentences(lead, varied), [table], _findings(result, dropped, error, study))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regreport.advice import box_cox
+from regreport.advice.box_cox import BoxCox, InverseResponse
 from regreport.advice.form_search import Choice, search
 from regreport.advice.forms import Form, predictor_forms, response_forms
 from regreport.data.scan import together
@@ -49,8 +49,8 @@ class Suggested:
 
 @dataclass(frozen=True)
 class Transforms:
-    box_cox: box_cox.BoxCox | None
-    inverse_response: box_cox.InverseResponse | None
+    box_cox: BoxCox | None
+    inverse_response: InverseResponse | None
     suggested: Suggested | None
     evidence: Candidate | None
     rejected: Candidate | None  # found by the search, but no better when refitted
@@ -139,7 +139,7 @@ def mended(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
 
 
 def conclude(
-    powers: tuple[box_cox.BoxCox | None, box_cox.InverseResponse | None],
+    powers: tuple[BoxCox | None, InverseResponse | None],
     candidate: Candidate | None,
     error: HeldOut,
     before: dict[str, Check],

@@ -120,16 +120,19 @@ def _reading(found: Candidate, study: Study) -> str:
         elif len(swap.becomes) > 1:
             turn = -fit.beta[fit.design.names.index(swap.term)] / (2 * slope)
             notes.append(
-                f"The curve in {swap.term} is {'lowest' if slope > 0 else 'highest'} at {number(turn)}; read its two coefficients together."
+                f"The curve in {swap.term} is {'lowest' if slope > 0 else 'highest'} at {number(turn)}; "
+                "read its two coefficients together."
             )
         elif new.startswith("log(") and "+" not in new:
             notes.append(
-                f"Each doubling of {swap.term} then goes with a change of {number(slope * np.log(2))} in {found.trial.response}."
+                f"Each doubling of {swap.term} then goes with a change of {number(slope * np.log(2))} in "
+                f"{found.trial.response}."
             )
         else:
             steep = "grows" if "^" in new else "fades"
             notes.append(
-                f"The coefficient of {new} is {number(slope)}: the effect of each extra unit {steep} as {swap.term} rises."
+                f"The coefficient of {new} is {number(slope)}: "
+                f"the effect of each extra unit {steep} as {swap.term} rises."
             )
         if others := swap.alternatives:
             notes.append(f"Nearly as good: {listing(others, joiner='or')}.")
@@ -158,7 +161,8 @@ def _proof(found: Candidate, error: HeldOut, before: dict[str, Check], study: St
     ]
     change = 1 - found.trial.left_out.rmse / error.rmse
     caption = (
-        f"The checks, before and after. The leave-one-out error is {percent(abs(change))} {'lower' if change > 0 else 'higher'} after; "
+        f"The checks, before and after. The leave-one-out error is {percent(abs(change))} "
+        f"{'lower' if change > 0 else 'higher'} after; "
         "that figure is a little optimistic, since the search saw the same rows."
     )
     return Table("transform-checks", caption, ["Check", "Declared", "Transformed", "p before", "p after"], rows)
@@ -175,7 +179,7 @@ def _before_and_after(found: Candidate, study: Study, plotted: Plotted) -> Figur
     if len(panels) < 2 * len(found.swaps):
         panels += [residual_panel("Before", study.fit, plotted), residual_panel("After", new, plotted)]
     return Figure(
-        f"The declared model (left) and the one with {_new_forms(found)} (right). Where the form is right, the dashed curve follows the line.",
+        f"Before and after {_new_forms(found)}. Where the form is right, the dashed curve follows the line.",
         panels,
     )
 
@@ -193,7 +197,10 @@ def _power_blocks(result: Transforms, study: Study, plotted: Plotted) -> list[Bl
         f"(95% interval {ends}), and the inverse response plot at {fixed(inverse.power, 2)}.",
         "A power of 1 is no transform."
         if low <= 1 <= high or not is_left
-        else "That excludes 1, but the joint search, which also weighs the predictors' forms, wild rows and the size of the gain, leaves the response alone.",
+        else (
+            "That excludes 1, but the joint search, which also weighs the predictors' forms, "
+            "wild rows and the size of the gain, leaves the response alone."
+        ),
     )
     powers = np.linspace(max(2 * low - profile.power, -10), min(2 * high - profile.power, 10), 61)
     layers: list[Layer] = [

@@ -70,7 +70,7 @@ def _conclude(
         {"checks": list(found.every_check.values()), "forecast": found.checks.forecast, "comparison": compared}
     )
     results |= plain({"recipe": recipe_of(study), "profile": profile_of(study)})
-    changes = baseline and compare(baseline, origin, msgspec.convert(results, State), found.frozen)
+    changes = compare(baseline, origin, msgspec.convert(results, State), found.frozen) if baseline else None
     sections.append(changes_section.describe(changes, baseline))
     findings = ranked()
     judged = gates.judge(study, found.collinearity, changes, findings, as_of)

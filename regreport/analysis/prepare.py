@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from regreport.config.schema import ConfigFile
 from regreport.data.arrange import in_order
+from regreport.data.arrays import of_floats
 from regreport.data.engine import Engine
 from regreport.data.frame import Frame, from_arrow
 from regreport.data.rows import Batches, Rows, batch_rows_for
@@ -60,7 +61,7 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     survey = Rows(loaded.table, engine).run(take_survey(plan))
     design = make_design(plan.declared, survey.counts, plan.config.intercept, plan.weights and plan.weights.node)
     widest = max(len(design.with_formula(formula).names) for formula in (plan.declared, *plan.challengers.values()))
-    new_rows = loaded.new_rows and checked_rows(plan, design, loaded.new_rows.frame)
+    new_rows = checked_rows(plan, design, loaded.new_rows.frame) if loaded.new_rows else None
     rows = Rows(loaded.table, engine, Batches(Selection.of_plan(plan), batch_rows_for(widest)))
     return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows)
 
@@ -84,7 +85,7 @@ class _WithDerived:
 
     def read(self) -> Iterator[pa.RecordBatch]:
         for batch in self.part.read():
-            yield batch.append_column(self.node.name, pa.array(numbers(self.node, from_arrow(batch)), from_pandas=True))
+            yield batch.append_column(self.node.name, of_floats(numbers(self.node, from_arrow(batch))))
 
 
 def _in_time_order(table: Table, time: Node, spool: Spool) -> Table:

@@ -95,7 +95,7 @@ async def measure(prepared: Prepared, baseline: Snapshot | None) -> Measures:
         merging=merging.measure(study),
         ridge=ridge.measure(study),
         models=comparison.challengers(study),
-        frozen=score_frozen(baseline and baseline.state, study),
+        frozen=score_frozen(baseline.state if baseline else None, study),
     )
     return Measures(
         study=study,

@@ -20,7 +20,7 @@ from regreport.wording import listing, sentences
 
 
 def with_data(file: ConfigFile, path: Path) -> ConfigFile:
-    """Another file, read with the config's settings. It may be the SQLite file for the query, or stand in for the query."""
+    """Another file, read with the config's settings. It may be the query's SQLite file, or stand in for it."""
     source, is_database = file.config.source, path.suffix.lower() in (".db", ".sqlite", ".sqlite3")
     keeps_query = source.sql is not None and (is_database or Path(source.path or "").suffix == path.suffix != "")
     settings: DataSettings = msgspec.structs.replace(

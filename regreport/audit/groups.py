@@ -219,7 +219,9 @@ def _compared(differences: list[dict[str, Any]], entries: list[dict[str, Any]], 
     shown = [entry for entry in entries if entry["verdict"]][:PLOTTED_GROUPS]
 
     def panel(name: str) -> Panel:
-        rows = [next((row for row in entry["coefficients"] if row["name"] == name), {}) for entry in shown]
+        rows: list[dict[str, Any]] = [
+            next((row for row in entry["coefficients"] if row["name"] == name), {}) for entry in shown
+        ]
         ends = np.array([[row.get(key) for key in ("estimate", "lower", "upper")] for row in rows], float)
         return Panel(name, Axis("Coefficient"), Axis(names=[entry["name"] for entry in shown]), [Intervals(*ends.T)])
 

@@ -115,9 +115,7 @@ def _trends(runs: Sequence[Manifest]) -> list[Figure]:
     panels = [Panel("Leave-one-out error", axis, Axis(), [Line(order, errors), Points(order, errors, dates)])]
     for name in (row.name for row in runs[-1].digest.coefficients):
         rows = [next((row for row in run.digest.coefficients if row.name == name), None) for run in runs]
-        estimates, spreads = np.array(
-            [[_or_nan(row and row.estimate), _or_nan(row and row.std_error)] for row in rows]
-        ).T
+        estimates, spreads = np.array([(row.estimate, row.std_error) if row else (None, None) for row in rows], float).T
         panels.append(
             Panel(
                 name,

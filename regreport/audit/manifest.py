@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from regreport import __version__
+from regreport.document import Verdict
 from regreport.errors import Refusal
 from regreport.monitor.snapshot import Origin, Snapshot, State, StoredCoefficient
+from regreport.version import __version__
 
 T = TypeVar("T")
 FORMAT = 1
@@ -71,7 +72,7 @@ class Digest(msgspec.Struct, frozen=True):
     """For the index of runs."""
 
     title: str
-    verdict: str
+    verdict: Verdict
     rows_used: int
     r_squared: float | None = None
     error: float | None = None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from regreport.audit.folders import publish_into, publish_new, staging, write_file
@@ -11,15 +11,16 @@ from regreport.audit.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machin
 from regreport.audit.runs import Run, timestamp
 from regreport.document import Table
 from regreport.render.look import Look
-from regreport.render.press import Press, Rendered
+from regreport.render.press import Press
 from regreport.render.spreadsheet import rows_csv, table_csv
 
 
 @dataclass(frozen=True)
 class Written:
     folder: Path
-    files: list[str]
+    hashes: dict[str, str]  # of each file
     problem: str | None  # why a format that was asked for is missing
+    warning: str | None
 
 
 @dataclass(frozen=True)
@@ -32,44 +33,38 @@ class Writer:
     def into(self, run: Run, folder: Path) -> Written:
         """Straight into a folder, touching only a run's own files."""
         with staging(folder) as staged:
-            outputs, problem = self._begin(run, folder)(staged)
+            written = self._begin(run, folder)(staged)
             publish_into(staged, folder)
-        return Written(folder, list(outputs), problem)
+        return replace(written, folder=folder)
 
     def as_new_run(self, run: Run, history: Path) -> Written:
         with staging(history) as staged:
-            outputs, problem = self._begin(run, staged)(staged)
+            written = self._begin(run, staged)(staged)
             folder = publish_new(staged, run.time)
-        write_index(history, lambda report: self.press.start(report, self.look, ["html"], {})().files["report.html"])
-        return Written(folder, list(outputs), problem)
+        write_index(history, lambda report: self.press.page(report, self.look))
+        return replace(written, folder=folder)
 
-    def _begin(self, run: Run, home: Path) -> Callable[[Path], tuple[dict[str, str], str | None]]:
+    def _begin(self, run: Run, home: Path) -> Callable[[Path], Written]:
         """Hands the documents to the press, those of every group too. What it gives waits for them, and writes."""
         results = to_json(run.results)
         attachments = {RESULTS: results, f"{run.inputs.config.name}.yaml": run.inputs.config.text.encode()}
         documents = self.press.start(run.report, self.look, self.formats, attachments)
         groups = {name: self._begin(group, home / name) for name, group in run.groups.items()}
 
-        def finish(folder: Path) -> tuple[dict[str, str], str | None]:
-            platform = machine()
-            outputs = {name: write_file(folder / name, chunks) for name, chunks in self._data_files(run, results)}
-            rendered: Rendered = documents()
-            outputs |= {name: write_file(folder / name, [content]) for name, content in rendered.files.items()}
+        def finish(folder: Path) -> Written:
+            origin = (FORMAT, run.inputs.run_id, timestamp(run.time), machine(), run.inputs, run.repeats)
+            hashes = {name: write_file(folder / name, chunks) for name, chunks in self._data_files(run, results)}
+            rendered = documents()
+            hashes |= {name: write_file(folder / name, [content]) for name, content in rendered.files.items()}
+            warning = rendered.warning
             for within, finish_group in groups.items():
-                outputs |= {f"{within}/{name}": digest for name, digest in finish_group(folder / within)[0].items()}
-            way_back = _way(home, self.config_folder)
-            manifest = Manifest(
-                FORMAT,
-                run.inputs.run_id,
-                timestamp(run.time),
-                platform,
-                run.inputs,
-                run.repeats,
-                run.digest,
-                outputs,
-                way_back,
+                own = finish_group(folder / within)
+                hashes |= {f"{within}/{name}": digest for name, digest in own.hashes.items()}
+                warning = warning or own.warning
+            manifest = to_json(Manifest(*origin, run.digest, hashes, _way(home, self.config_folder)))
+            return Written(
+                folder, hashes | {MANIFEST: write_file(folder / MANIFEST, [manifest])}, rendered.problem, warning
             )
-            return outputs | {MANIFEST: write_file(folder / MANIFEST, [to_json(manifest)])}, rendered.problem
 
         return finish
 

@@ -10,7 +10,7 @@ import msgspec
 from regreport.analysis.conclude import analyse
 from regreport.analysis.prepare import Loaded, check_exclusions, prepare
 from regreport.audit import methods
-from regreport.audit.manifest import ConfigRecord, DataRecord, Digest, Inputs, file_sha256, sha256, software
+from regreport.audit.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import Engine
 from regreport.diagnostics.per_row import per_row
@@ -46,11 +46,11 @@ def record_inputs(file: ConfigFile, loaded: Loaded, look: Look, as_of: datetime.
     reading = loaded.table.reading
     config = ConfigRecord(
         file.name,
-        file_sha256(file.folder / file.file_name) if file.file_name else sha256(file.text.encode()),
+        file.sha256,
         file.text,
         _with_defaults(file.config),
     )
-    data = DataRecord(reading.name, reading.sha256, data_replaced, loaded.new_rows and loaded.new_rows.sha256)
+    data = DataRecord(reading.name, reading.sha256, data_replaced, loaded.new_rows.sha256 if loaded.new_rows else None)
     return Inputs(config, data, dict(look.hashes), software(), file.config.seed, as_of)
 
 

@@ -27,7 +27,7 @@ from regreport.audit.manifest import (
     software,
 )
 from regreport.audit.runs import Precedent, Run
-from regreport.config.load import _load
+from regreport.config.load import config_from_text
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import start_engine
 from regreport.data.spool import Spool
@@ -90,7 +90,7 @@ def _check_hashes(folder: Path, manifest: Manifest, audit: Audit) -> None:
 def _located(folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile | None:
     """The recorded config, in the nearest folder from which its data can be found."""
     config, record = manifest.inputs.config, manifest.inputs.data
-    file = _load(config.text, config.name, folder, None)
+    file = config_from_text(config.text, config.name, folder)
     source, here = file.config.source, folder.resolve()
     homes = [*([here / manifest.config_folder] if manifest.config_folder else []), here, *here.parents, Path.cwd()]
     if data is not None:
@@ -102,9 +102,9 @@ def _located(folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile 
         return None
     path = record.name if record.replaced else source.path or ""
     home = next((home for home in homes if (home / path).exists() or glob.glob(path, root_dir=home)), None)  # noqa: PTH207
-    return home and (
-        with_data(replace(file, folder=home), home / path) if record.replaced else replace(file, folder=home)
-    )
+    if home is None:
+        return None
+    return with_data(replace(file, folder=home), home / path) if record.replaced else replace(file, folder=home)
 
 
 def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit) -> None:
@@ -157,7 +157,7 @@ def _with_recorded_rows(file: ConfigFile, folder: Path, manifest: Manifest) -> C
         for name in manifest.outputs
         if name.endswith(RESULTS) and inside(folder, name)
     )
-    rows = next((results["predictions"] for results in stored if "predictions" in results), [])
+    rows: list[Any] = next((results["predictions"] for results in stored if "predictions" in results), [])
     given = tuple({name: str(value) for name, value in row["inputs"].items()} for row in rows)
     return replace(file, config=msgspec.structs.replace(file.config, predict=given))
 
@@ -229,7 +229,7 @@ def _compare_pages(folder: Path, runs: dict[str, Run], file: ConfigFile, is_same
         )
         return
     for path, run in pages.items():
-        if sha256(Press().start(run.report, look, ["html"], {})().files["report.html"]) != file_sha256(path):
+        if sha256(Press().page(run.report, look)) != file_sha256(path):
             audit.differences.append(
                 f"{path.relative_to(folder)} was edited: it is not the page that these inputs give."
             )

@@ -1,9 +1,11 @@
 """A YAML file or a dict to a validated config."""
 
+import hashlib
 import math
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +23,13 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 def load_config(config: str | os.PathLike[str] | Mapping[Any, Any]) -> ConfigFile:
     """Raises one Refusal that lists every mistake. `data` may be absent, since a DataFrame or --data can replace it."""
     if isinstance(config, Mapping):
-        return _load(to_yaml(config), "report", Path.cwd(), None)
+        return config_from_text(to_yaml(config), "report", Path.cwd())
     if not isinstance(config, str | os.PathLike):
         raise Refusal(f"The config must be a path or a dict, not a {type(config).__name__}.")
     path = Path(config)
-    return _load(_read(path), path.stem, path.absolute().parent, path.name)
+    content = _read(path)
+    file = config_from_text(_text(content, path.name), path.stem, path.absolute().parent, path.name)
+    return replace(file, sha256=hashlib.sha256(content).hexdigest())
 
 
 def detect_encoding(sample: bytes) -> str | None:
@@ -37,7 +41,7 @@ def detect_encoding(sample: bytes) -> str | None:
     return min((match.encoding for match in found), key=_ENCODINGS.index, default=None)
 
 
-def _read(path: Path) -> str:
+def _read(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -46,15 +50,19 @@ def _read(path: Path) -> str:
         raise Refusal(f"Cannot read the config {path}: {cause}. 'regreport init DATA' writes one.") from None
     if len(content) > MAX_BYTES:
         raise Refusal(f"{path.name} is larger than {MAX_BYTES:,} bytes, the limit for a config. Is it the data file?")
+    return content
+
+
+def _text(content: bytes, name: str) -> str:
     encoding = "ascii" if content.isascii() else detect_encoding(content)
     if encoding is None:
-        raise Refusal(f"{path.name} is not text. A config is a YAML file; 'regreport init DATA' writes one.")
+        raise Refusal(f"{name} is not text. A config is a YAML file; 'regreport init DATA' writes one.")
     text = content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # Text copied from a web page has no-break spaces where YAML needs plain ones.
     return re.sub("(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text)
 
 
-def _load(text: str, name: str, folder: Path, file_name: str | None) -> ConfigFile:
+def config_from_text(text: str, name: str, folder: Path, file_name: str | None = None) -> ConfigFile:
     mistakes: list[Mistake] = []
     converter = Converter(mistakes)
     root = compose(text, mistakes)
@@ -67,7 +75,7 @@ def _load(text: str, name: str, folder: Path, file_name: str | None) -> ConfigFi
     lines = {path: line for path, line in converter.lines.items() if path} if file_name else {}
     if mistakes or config is None:
         raise Refusal(_list(mistakes, file_name, lines))
-    return ConfigFile(config, name, folder, text, file_name, lines)
+    return ConfigFile(config, name, folder, text, hashlib.sha256(text.encode()).hexdigest(), file_name, lines)
 
 
 def _overlaps(path: KeyPath, others: list[KeyPath]) -> bool:

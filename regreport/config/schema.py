@@ -1,12 +1,15 @@
 """The config's keys and types."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta
+
+from regreport.errors import Refusal, suggest
 
 Kind = Literal["number", "category", "date"]
 Format = Literal["html", "pdf", "csv"]
@@ -110,7 +113,7 @@ class DocumentSettings(Keys, frozen=True):
     accent: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] = "#1f4e79"
     paper: Literal["a4", "letter"] = "a4"
     sections: tuple[SectionKey, ...] | None = None
-    commentary: dict[SectionKey | Literal["summary"], str] = {}
+    commentary: dict[Literal[SectionKey, "summary"], str] = {}
 
 
 class OutputSettings(Keys, frozen=True):
@@ -171,6 +174,7 @@ class ConfigFile:
     name: str
     folder: Path
     text: str
+    sha256: str  # of the file
     file_name: str | None = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
 
@@ -179,3 +183,14 @@ class ConfigFile:
         known = next((path[:end] for end in range(len(path), 0, -1) if path[:end] in self.lines), None)
         keys = ".".join(key for key in path if isinstance(key, str))
         return ", ".join(filter(None, [self.file_name, f"line {self.lines[known]}" if known else None, keys]))
+
+
+def chosen_formats(formats: Iterable[str] | str) -> tuple[str, ...]:
+    """The output formats, as a command line or a call names them."""
+    names = tuple(
+        filter(None, (name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)))
+    )
+    for name in names:
+        if name not in get_args(Format):
+            raise Refusal(f"There is no format '{name}'. {suggest(name, get_args(Format))}")
+    return names

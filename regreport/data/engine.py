@@ -1,6 +1,5 @@
 """Who summarises the parts of a table: threads of this process, or Dask workers."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from regreport.cores import cores
 from regreport.data.table import Part
 from regreport.errors import RegreportError
 
@@ -22,10 +22,6 @@ WORKER_SECONDS = 30
 
 def silent(what: str, done: int, steps: int) -> None:
     pass
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass
@@ -61,7 +57,7 @@ def start_engine(dask: str | None, progress: Progress = silent) -> Iterator[Engi
         if dask:
             yield _dask_engine(dask, stack, progress)
         else:
-            width = min(cores(), 8)
+            width = cores()
             pool = ThreadPoolExecutor(width)
             stack.callback(pool.shutdown, cancel_futures=True)
             yield Engine(pool.submit, width, progress)

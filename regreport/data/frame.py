@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from regreport.data.arrays import to_floats, to_mask, to_values
 from regreport.data.table import ROW
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
 from regreport.stats.hashing import text_keys
@@ -114,8 +115,8 @@ def joined(first: Frame, second: Frame) -> Frame:
 
 
 def from_arrow(batch: pa.RecordBatch) -> Frame:
-    columns = {name: _values(array) for name, array in zip(batch.schema.names, batch.columns, strict=True)}
-    return Frame(np.asarray(columns.pop(ROW)), columns)
+    arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
+    return Frame(to_values(arrays.pop(ROW), np.int64), {name: _values(array) for name, array in arrays.items()})
 
 
 class _Texts(Sequence[str]):
@@ -131,22 +132,14 @@ class _Texts(Sequence[str]):
         return self._array[place].as_py()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._array.to_pylist())
+        yield from self._array.to_pylist()
 
 
 def _values(array: pa.Array) -> Values:
-    if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
-        return _numbers(array, np.nan)
+    if pa.types.is_floating(array.type):
+        return to_floats(array)
     encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
-    return Labels(_numbers(encoded.indices, -1).astype(np.int64), _Texts(encoded.dictionary))
-
-
-def _numbers(array: pa.Array, missing: float) -> Any:
-    """Straight from the buffers, because `to_numpy` imports pandas, which takes a third of a small run."""
-    kind = "f" if pa.types.is_floating(array.type) else "i"
-    validity, data = array.buffers()
-    rows = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data, f"{kind}{array.type.byte_width}", rows.stop)[rows]
-    if not array.null_count:
-        return values
-    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows], values, missing)
+    codes = to_values(encoded.indices.cast(pa.int64()), np.int64)
+    return Labels(
+        np.where(to_mask(encoded.is_valid()), codes, -1) if encoded.null_count else codes, _Texts(encoded.dictionary)
+    )

@@ -59,7 +59,7 @@ def first_rows(table: Table, count: int) -> Frame:
 class Rows:
     table: Table
     engine: Engine
-    batches: Batches = Batches()  # noqa: RUF009
+    batches: Batches = Batches()
 
     def run(self, job: Awaitable[T]) -> T:
         """Make as many passes as the job asks for."""

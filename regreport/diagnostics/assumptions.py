@@ -48,10 +48,10 @@ async def breusch_pagan(fit: Fit) -> Check:
     if not fit.rss:
         return VARIANCE.skipped("the fit is perfect")
     squares, products, gram = await total(sums)
-    explained, df = products @ products, len(fit.slopes)
+    explained, df = float(products @ products), len(fit.slopes)
     if not is_plain:
         inverse = generalised_inverse(gram)
-        explained, df = products @ inverse @ products, round(np.trace(inverse @ gram)) - 1
+        explained, df = float(products @ inverse @ products), round(np.trace(inverse @ gram)) - 1
     statistic = fit.n * explained / squares if squares > 1e-20 * fit.n else 0.0
     size = np.sqrt(max(explained - df * squares / fit.n, 0) / fit.n)
     return VARIANCE.graded(statistic, distributions.chi_squared_above(statistic, df), size)

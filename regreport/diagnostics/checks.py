@@ -77,15 +77,18 @@ def describe(checks: Checks, outliers: Check, study: Study) -> Section:
             cells.number(check.statistic),
             cells.p_value(check.p),
             cells.fixed(check.size, 3),
-            f"{check.test.warn_size:g}, {check.test.fail_size:g}",
+            f"{check.test.warn_size:g} and {check.test.fail_size:g}",
         ]
         for check in assessed
     ]
     caption = (
-        f"A check warns at p < {WARN_P} if the departure's size reaches the first limit, and fails at p < {FAIL_P} if it "
+        f"A check warns at p < {WARN_P} if the departure's size reaches the first limit, "
+        f"and fails at p < {FAIL_P} if it "
         "reaches the second. Methods says how each size is measured."
     )
-    table = Table("checks", caption, ["Check", "Status", "Why", "Method", "Statistic", "p", "Size", "Limits"], rows)
+    table = Table(
+        "checks", caption, ["Check", "Status", "Why", "Method", "Statistic", "p", "Size", "Size limits"], rows
+    )
     return Section("checks", "Checks", _lead(assessed), [table, *_skipped(every, study)], findings)
 
 

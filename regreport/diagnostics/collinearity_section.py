@@ -81,7 +81,7 @@ def _signs(result: Collinearity, model: Model, study: Study) -> list[Block]:
     signs += [
         f"The {swing.name} coefficient is {number(swing.low)} without {swing.low_without}, "
         f"but {number(swing.high)} without {swing.high_without}; both are significant."
-        for swing in result.swings[:3]
+        for swing in result.swings[1:3]  # the finding gives the first
     ]
     if result.path:
         steps = ", then ".join(f"{row.term} ({number(row.per_df)})" for row in result.path[:8])

@@ -24,7 +24,10 @@ class NearDependency:
     sd: float
 
     def __str__(self) -> str:
-        return f"{self.combination} is nearly always {supported(self.mean, 10 * self.sd)} (standard deviation {short(self.sd, 2)})"
+        return (
+            f"{self.combination} is nearly always {supported(self.mean, 10 * self.sd)} (standard deviation "
+            f"{short(self.sd, 2)})"
+        )
 
 
 def _spelt(weights: Floats, names: Sequence[str], digits: int) -> str:
@@ -33,7 +36,7 @@ def _spelt(weights: Floats, names: Sequence[str], digits: int) -> str:
         text = size if column == 0 else names[column] if size == "1" else f"{size} × {names[column]}"
         return f"{'−' if weights[column] < 0 else '+'} {text}"
 
-    used = sorted(np.flatnonzero(weights), key=lambda column: (weights[column] < 0, column == 0))
+    used = sorted(np.flatnonzero(weights).tolist(), key=lambda column: (weights[column] < 0, column == 0))
     more = f" + {count(len(used) - MOST_PARTS, 'more column')}" if len(used) > MOST_PARTS else ""
     text = " ".join(map(part, used[:MOST_PARTS]))
     return (text[2:] if text[0] == "+" else text.replace("− ", "−", 1)) + more
@@ -45,7 +48,7 @@ def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int]) -> 
     unit = fit.centred[:, :-1] / np.where(spreads > 0, spreads, 1)
     slopes = np.linalg.lstsq(unit[:, others], unit[:, columns])[0]
     misses = norms(unit[:, columns] - unit[:, others] @ slopes)
-    own, parts = columns[misses.argmin()], np.abs(slopes[:, misses.argmin()])
+    own, parts = columns[int(misses.argmin())], np.abs(slopes[:, misses.argmin()])
     used = np.array(others)[parts >= min(misses.min() / 2, parts.max())]
     weights = np.zeros(len(spreads))
     weights[own], weights[used] = 1, -np.linalg.lstsq(unit[:, used], unit[:, own])[0] * spreads[own] / spreads[used]

@@ -18,7 +18,7 @@ from regreport.stats.least_squares import row_squares
 
 OUTLIERS = Test("outlier", "Outliers", "Bonferroni", "share of the residual sum of squares", 0.005, 0.1)
 TAIL_ROWS = 20  # kept from each end of each ranking, for the plots
-LISTED = 5
+LISTED = 4
 SUSPECT_COOKS = 0.5
 MOST_SUSPECTS = 3
 MOST_DFBETAS = 30

@@ -11,7 +11,7 @@ from regreport.design.evaluate import numbers
 from regreport.diagnostics.check import FINDING_P, WARN_P, Check
 from regreport.diagnostics.influence import TAIL_ROWS, Deletion, Influence, Row
 from regreport.diagnostics.plotted import Plotted, standing_out
-from regreport.document import Axis, Cell, Figure, Finding, Line, Panel, Rule, Section, Severity, Table
+from regreport.document import Axis, Block, Cell, Figure, Finding, Line, Panel, Rule, Section, Severity, Table
 from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
@@ -19,7 +19,7 @@ from regreport.stats.distributions import normal_quantiles
 from regreport.wording import count, listing, number, p_clause, percent, sentences
 
 TITLE = "Residuals and influence"
-SHOWN_ROWS = 6
+SHOWN_ROWS = 12
 MOST_NAMED = 3
 SERIOUS_COOKS = 1.0
 SERIOUS_FALL = 0.1  # in the residual standard error
@@ -33,7 +33,7 @@ def describe(influence: Influence, checks: dict[str, Check], study: Study, plott
         *_influential(influence, study),
         *_full_leverage(influence, study),
     ]
-    blocks = [_figure(checks, study, plotted), _table(influence)]
+    blocks: list[Block] = [_figure(checks, study, plotted), _table(influence)]
     return Section("residuals", TITLE, _lead(influence, study), blocks, findings)
 
 
@@ -43,10 +43,9 @@ def _lead(influence: Influence, study: Study) -> str:
         if influence.outliers
         else "No row is an outlier"
     )
-    strongest = next((row for row in influence.rows if np.isfinite(row.cooks_d)), None)
-    pull = (
-        strongest
-        and f"The largest Cook's distance is {number(strongest.cooks_d, 2)}, for {study.called(strongest.id)}."
+    pulls = (row for row in influence.rows if np.isfinite(row.cooks_d))
+    pull = next(
+        (f"The largest Cook's distance is {number(row.cooks_d, 2)}, for {study.called(row.id)}." for row in pulls), None
     )
     return sentences(f"{outliers}, allowing for the {study.fit.n:,} rows tested.", pull)
 
@@ -65,14 +64,18 @@ def _figure(checks: dict[str, Check], study: Study, plotted: Plotted) -> Figure:
     rows = study.fit.on(plotted.frame)
     far = standing_out(np.abs(rows.studentized), 2)
     spread, expected = np.sqrt(np.abs(rows.standardized)), normal_quantiles(_positions(rows.studentized, study))
-    diagonal = np.array([-9.0, 9.0])
+    ends = np.array([-9.0, 9.0])
+    quartiles = (
+        np.nanquantile(study.fit.on(study.sample).studentized, [0.25, 0.75]) if study.fit.df > 1 else ends * np.nan
+    )
+    through_quartiles = quartiles.mean() + ends * np.ptp(quartiles) / np.ptp(normal_quantiles(np.array([0.25, 0.75])))
     panels = [
         residual_panel("Residuals against fitted values", study.fit, plotted),
         Panel(
             "Normal Q-Q",
             Axis("Normal quantile"),
             Axis("Studentized residual"),
-            [Line(diagonal, diagonal, "guide"), plotted.points(expected, rows.studentized, far)],
+            [Line(ends, through_quartiles, "guide"), plotted.points(expected, rows.studentized, far)],
         ),
         Panel(
             "Scale and location",

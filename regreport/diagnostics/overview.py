@@ -149,7 +149,10 @@ def _numbers(alone: dict[str, float], study: Study) -> Table:
         ]
 
     rows = [line(node, name) for node, name in nodes.items() if not study.is_category(node)]
-    caption = f"The response and the numeric predictors{study.sample_note.replace('(from', '(medians from')}. R² alone is that of a model with no other term."
+    caption = (
+        f"The response and the numeric predictors{study.sample_note.replace('(from', '(medians from')}. "
+        "R² alone is that of a model with no other term."
+    )
     return Table(
         "numeric-columns",
         caption,
@@ -201,7 +204,8 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
     drawn, listed = strongest(MOST_SCATTERED), strongest(MOST_CORRELATED)
     values = np.column_stack([numbers(nodes[name], plotted.frame) for name in drawn])
     caption = sentences(
-        f"The response, {response}, is most closely correlated with {ranked[0]} (r = {fixed(correlation[response][ranked[0]], 2)}).",
+        f"The response, {response}, is most closely correlated with {ranked[0]} (r = "
+        f"{fixed(correlation[response][ranked[0]], 2)}).",
         limited(drawn),
         plotted.note,
     )
@@ -216,7 +220,8 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
         for at, name in enumerate(listed[1:])
     ]
     about = sentences(
-        f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; those of 0.8 or more are bold.",
+        f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; "
+        "those of 0.8 or more are bold.",
         limited(listed),
     )
     table = [Table("correlations", about, ["Term", *listed[:-1]], rows)] if len(ranked) > 1 else []

@@ -100,7 +100,8 @@ def describe(added: list[AddedVariable], bends: list[Curvature], study: Study, p
     shown = _worth_plotting(added, by_term, study.fit)
     guide = sentences(
         "An added-variable plot shows a column and the response with the other terms taken out of both: its slope is "
-        "the coefficient. A component+residual plot shows the shape of a term: its dashed curve should follow the line.",
+        "the coefficient. A component+residual plot shows the shape of a term: "
+        "its dashed curve should follow the line.",
         plotted.note,
     )
     blocks: list[Block] = [
@@ -151,7 +152,7 @@ def _figure(
     )
     if not coded.is_number:
         panels += [_box_panel(coded, study)] if coded.is_category else []
-        caption = f"{label}: the strongest contrast is {fit.design.names[best]} ({slope})."
+        caption = f"For {label}, the strongest contrast is {fit.design.names[best]} ({slope})."
         return Figure(caption, panels, columns=2 if len(panels) in (1, 2, 4) else 3)
     bend, shape = bends[coded.term.text], None
     if np.isfinite(bend.curvature_p):
@@ -161,7 +162,7 @@ def _figure(
         )
         shape = f"{verdict} ({p_clause(bend.curvature_p)})."
     panels.append(component_panel("Component + residual", fit, coded, study, plotted))
-    return Figure(sentences(f"{label}: {slope}.", shape), panels)
+    return Figure(sentences(f"For {label}: {slope}.", shape), panels)
 
 
 def _added_panel(column: int, study: Study, plotted: Plotted) -> Panel:

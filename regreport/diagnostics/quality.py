@@ -49,7 +49,10 @@ def _likely_codes(study: Study, node: Node) -> list[float]:
 
 async def _missing_code(study: Study, node: Node, code: float) -> Finding:
     rows = int(await total(lambda frame: np.sum(numbers(node, frame) == code)))
-    message = f"{node.name} is {short(code, 10)} on {count(rows, 'row')}, far from its other values. That looks like a code for a missing value, and it is fitted as a number."
+    message = (
+        f"{node.name} is {short(code, 10)} on {count(rows, 'row')}, far from its other values. "
+        "That looks like a code for a missing value, and it is fitted as a number."
+    )
     earlier = f"({study.config.where}) and " if study.plan.where and not study.plan.where.node.is_variable else ""
     yaml = to_yaml({"where": f"{earlier}{quoted(node.name)} != {code:.0f}"})
     symptoms = tuple(
@@ -91,7 +94,10 @@ async def _out_of_range(study: Study, node: Node) -> Finding | None:
         if high is None
         else f"at most {short(most)}"
     )
-    message = f"{node.name} is outside its declared range ({allowed}) on {count(rows, 'row')}{', such as' if rows > 3 else ':'} {examples}."
+    message = (
+        f"{node.name} is outside its declared range ({allowed}) on "
+        f"{count(rows, 'row')}{', such as' if rows > 3 else ':'} {examples}."
+    )
     return Finding(
         "out_of_range", "caution", node.name, message, "Correct those rows, or leave them out with `where`.", weight=9
     )
@@ -118,7 +124,10 @@ async def _duplicate_ids(study: Study) -> Finding | None:
         return np.array(sorted(place for key in shown for place in np.flatnonzero(own == key)[:1]), np.int64)
 
     examples = listing(names(await chosen(one_of_each)))
-    message = f"{'At least ' * (share < 1)}{count(repeated, 'id is', 'ids are')} on more than one row{', such as' if repeated > 3 else ':'} {examples}."
+    message = (
+        f"{'At least ' * (share < 1)}{count(repeated, 'id is', 'ids are')} on more than one "
+        f"row{', such as' if repeated > 3 else ':'} {examples}."
+    )
     severity: Severity = "note" if study.plan.cluster or study.plan.time else "caution"
     action = (
         "Remove any rows that were entered twice. If they are repeated measures, cluster the errors by this column."

@@ -27,7 +27,10 @@ def findings(model: Model, marginal: list[Marginal], study: Study) -> list[Findi
 
 def _two_valued(study: Study) -> Iterator[Finding]:
     if study.distinct(study.response.node) == 2:
-        message = f"{study.response.text} has only two values, so a linear model may be the wrong tool: it can predict beyond them."
+        message = (
+            f"{study.response.text} has only two values, so a linear model may be the wrong tool: "
+            "it can predict beyond them."
+        )
         action = "Consider logistic regression. To stay linear, use robust errors (errors: hc3)."
         yield Finding(
             "binary_response", "serious", study.response.text, message, action, weight=10, explains=_RESIDUAL_SYMPTOMS
@@ -65,7 +68,7 @@ def _is_function(term: Term, study: Study) -> bool:
         return [column, np.log(column)] if column.min() > 0 else [column]
 
     is_simple = any(np.corrcoef(a, b)[0, 1] ** 2 > 1 - COPY_SHORTFALL for a in forms(x) for b in forms(y))
-    return is_simple or np.count_nonzero(steps) >= MIN_ORDERED
+    return is_simple or int(np.count_nonzero(steps)) >= MIN_ORDERED
 
 
 def _degenerate(model: Model, study: Study) -> Iterator[Finding]:

@@ -193,7 +193,8 @@ def _plot(model: Model) -> list[Figure]:
     crossing = sum(row.lower < 0 < row.upper for row in usable)
     caption = sentences(
         f"Per standard deviation, {shown[0].name} goes with the largest change: {supported(ends[0, 0], 0.1)}.",
-        f"Of the {level(model.confidence)} intervals, {crossing or 'none'} {'include' if crossing > 1 else 'includes'} zero.",
+        f"Of the {level(model.confidence)} intervals, "
+        f"{crossing or 'none'} {'include' if crossing > 1 else 'includes'} zero.",
         f"The {PLOTTED} largest of {len(usable):,} are shown." if len(usable) > PLOTTED else None,
     )
     return [Figure(caption, [Panel("", *axes, [Rule("x", 0), Intervals(*ends.T)])], columns=1)]

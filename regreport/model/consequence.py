@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from regreport.model.fit import Fit
+from regreport.stats.arrays import Mask
 from regreport.wording import p_clause, percent, supported
 
 # A p-value that merely slips across the level changes no conclusion: one side must be clear of it by this factor.
@@ -45,7 +46,7 @@ def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
     p_old, p_new = before.p_values, np.where(np.isnan(new), np.nan, after.p_values)
     was, now = p_old < alpha, p_new < alpha
     moved = np.abs(new - old)
-    kinds: dict[Kind, object] = {
+    kinds: dict[Kind, Mask] = {
         "sign": (was | now) & (old * new < 0),
         "lost": was & (p_new >= alpha) & (p_new > P_MARGIN * p_old),
         "gained": now & (p_old >= alpha) & (p_old > P_MARGIN * p_new),
@@ -53,7 +54,7 @@ def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
     }
     found: dict[int, Change] = {}
     for kind, applies in kinds.items():
-        for at in sorted(set(np.flatnonzero(np.asarray(applies))) - {0}, key=lambda at: -moved[at] / errors[at]):
+        for at in sorted(set(np.flatnonzero(applies).tolist()) - {0}, key=lambda at: -moved[at] / errors[at]):
             found.setdefault(
                 at, Change(before.design.names[at], kind, old[at], new[at], errors[at], p_old[at], p_new[at])
             )

@@ -94,6 +94,6 @@ def _steps(study: Study, node: Node, is_straight: bool) -> Sequence[tuple[float 
         return [(spread.low, spread.high)]
     if is_straight:
         column = np.asarray(study.sample.columns.get(node.name, 0.5))
-        step = 10.0 ** math.floor(math.log10(spread.sd))
+        step = 10.0 ** math.floor(math.log10(1.5 * spread.sd))
         return [(0.0, max(step, 1.0) if (column % 1 == 0).all() else step)]
     return [(float(first), float(third)) if first < third else (spread.low, spread.high)]

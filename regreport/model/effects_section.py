@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from regreport.wording import level, listing, p_clause, sentences, short, suppor
 PLOTTED = 12
 MOST_LINES = 6
 MOST_LEVELS = 30
+_REGULAR_PLURAL = r"[a-z]{2,}([b-dgk-rtwy]|[^hsi]e)s"  # miles and hours, but not inches or ms
 
 
 def main_effects(effects: Sequence[Effect], study: Study, most: int = 4) -> list[str]:
@@ -71,10 +73,12 @@ def _step(effect: Effect, study: Study) -> str:
     if unit is None:
         return f"each increase of {short(effect.end)} in {label}"
     if unit == "%":
-        return f"each extra {'' if effect.end == 1 else short(effect.end) + ' '}percentage point{'s' * (effect.end != 1)} of {label}"
-    if effect.end == 1 and re.fullmatch(r"[a-z]{2,}([b-dgk-rtwy]|[^hs]e)s", unit):
+        unit = "percentage points"
+    if effect.end == 1 and (unit == "percentage points" or re.fullmatch(_REGULAR_PLURAL, unit)):
         return f"each extra {unit[:-1]} of {label}"
-    return f"each increase of {'1 × ' if effect.end == 1 and unit[0].isdigit() else short(effect.end) + ' '}{unit} in {label}"
+    if unit[0].isdigit():
+        return f"each extra {'' if effect.end == 1 else short(effect.end) + ' × '}{unit} of {label}"
+    return f"each increase of {short(effect.end)} {unit} in {label}"
 
 
 def describe(effects: Sequence[Effect], study: Study) -> Section:
@@ -88,8 +92,21 @@ def describe(effects: Sequence[Effect], study: Study) -> Section:
         f"The clearest relation is with {study.label(shown[0].node)}." if len(effects) > 1 else None,
         f"The {PLOTTED} clearest of {len(effects):,} are shown." if len(effects) > PLOTTED else None,
     )
-    figure = Figure(caption, [_panel(effect, study) for effect in shown], columns=2 if len(shown) in (1, 2, 4) else 3)
+    figure = Figure(
+        caption, _on_one_scale([_panel(effect, study) for effect in shown]), columns=2 if len(shown) in (1, 2, 4) else 3
+    )
     return Section("model", "", "", [Heading("Effects"), figure], _wrong_signs(effects, study))
+
+
+def _on_one_scale(panels: list[Panel]) -> list[Panel]:
+    """So that a flat effect looks flat."""
+    spans = [layer for panel in panels for layer in panel.layers if isinstance(layer, Band | Intervals)]
+    ends = np.concatenate([end for layer in spans for end in (layer.lower, layer.upper)])
+    ends = ends[np.isfinite(ends)]
+    if len(panels) < 2 or not len(ends):
+        return panels
+    limits = (ends.min() - 0.04 * np.ptp(ends), ends.max() + 0.04 * np.ptp(ends))
+    return [replace(panel, y=replace(panel.y, limits=limits)) for panel in panels]
 
 
 def _panel(effect: Effect, study: Study) -> Panel:

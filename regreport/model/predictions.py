@@ -68,9 +68,11 @@ async def measure(frame: Frame | None, study: Study) -> list[Prediction]:
     def prediction(row: int) -> Prediction:
         beyond = [name for name, rows in outside.items() if rows[row]]
         why = f"{listing(beyond, 3)} out of range" if beyond else "unusual combination" if remote[row] else None
-        values = ends[row] if estimable[row] else ends[row] * np.nan
+        centre, lower, upper, mean_lower, mean_upper = ends[row] if estimable[row] else ends[row] * np.nan
         inputs = {name: column[row] for name, column in shown.items()}
-        return Prediction(inputs, *values, extrapolation=why if estimable[row] else "no such rows in the data")
+        return Prediction(
+            inputs, centre, lower, upper, mean_lower, mean_upper, why if estimable[row] else "no such rows in the data"
+        )
 
     return [prediction(row) for row in range(len(frame))]
 

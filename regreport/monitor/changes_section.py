@@ -84,7 +84,8 @@ def describe(changes: Changes | None, earlier: Snapshot | None) -> Section:
         blocks += ["That run's model, frozen, on today's rows:", _frozen_facts(changes.frozen, earlier)]
     else:
         blocks.append(
-            "That run's model cannot be scored on today's rows: this run does not read all its columns, or it had no estimates."
+            "That run's model cannot be scored on today's rows: this run does not read all its columns, "
+            "or it had no estimates."
         )
     return Section("changes", TITLE, headline(changes, earlier), blocks, list(findings(changes, earlier)))
 

@@ -56,7 +56,7 @@ def _shares(before: Profile, after: Profile) -> tuple[Floats, Floats]:
     def shares(profile: Profile) -> Floats:
         if profile.levels is not None:
             counts = [profile.levels.get(level, 0) for level in common]
-            return np.array([*counts, profile.rows - sum(counts)]) / profile.rows
+            return np.divide([*counts, profile.rows - sum(counts)], profile.rows, dtype=float)
         edges = np.unique((before.percentiles or [])[PERCENTILES // 10 - 1 : -1 : PERCENTILES // 10])
         return (
             np.diff(np.searchsorted(profile.percentiles or [], edges, "right"), prepend=0, append=PERCENTILES)

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regreport.config.schema import Acceptance, ConfigFile
+from regreport.config.schema import Acceptance, ConfigFile, KeyPath
 from regreport.document import Finding, Severity
 from regreport.errors import Refusal, suggest
 from regreport.monitor.changes import OWN_CODES
@@ -21,7 +21,7 @@ _GRAVITY: tuple[Severity, ...] = ("serious", "caution", "note")
 
 def check_codes(file: ConfigFile) -> None:
     """A misspelt code would switch its gate off without a word."""
-    named = [
+    named: list[tuple[str, KeyPath]] = [
         *((code, ("gates", "fail_on", at)) for at, code in enumerate(file.config.gates.fail_on)),
         *((waiver.finding, ("accept", at, "finding")) for at, waiver in enumerate(file.config.accept)),
     ]

@@ -52,7 +52,7 @@ def _measured(
     yield (
         "max_drift",
         "the largest drift",
-        changes and max((drift.beyond_chance for drift in changes.drift), default=0.0),
+        max((drift.beyond_chance for drift in (changes.drift if changes else ())), default=None),
     )
     shifts = [abs(shift.z) for shift in changes.coefficients] if changes and changes.same_model else []
     yield "max_coefficient_shift", "the largest move of a coefficient", max(shifts, default=None)

@@ -5,11 +5,11 @@ import gc
 import platform
 import shutil
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 
 from regreport.document import Report
 from regreport.render.libraries import load_matplotlib, load_weasyprint
 from regreport.render.look import Look
+from regreport.render.rendered import Rendered
 from regreport.render.templating import compile_built_in, fill
 
 _INSTALL_PANGO = {
@@ -19,15 +19,6 @@ _INSTALL_PANGO = {
     "apk": "apk add pango harfbuzz-subset",
     "zypper": "sudo zypper install libpango-1_0-0 libharfbuzz-subset0",
 }
-
-
-@dataclass(frozen=True)
-class Rendered:
-    """`problem` says why a file that was asked for is missing. `warning` says what is wrong with one that is there."""
-
-    files: dict[str, bytes]
-    problem: str | None = None
-    warning: str | None = None
 
 
 def preload(formats: Collection[str]) -> None:

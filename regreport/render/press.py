@@ -9,9 +9,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
+from regreport.cores import cores
 from regreport.errors import RegreportError
+from regreport.render.rendered import Rendered
 
 if TYPE_CHECKING:
     from regreport.document import Report
@@ -24,25 +27,20 @@ class Press:
 
     def start(
         self, report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]
-    ) -> Callable[[], "Rendered"]:
+    ) -> Callable[[], Rendered]:
         """What it gives waits for the documents."""
-        if self.pool is None:
-            return lambda: Rendered(*_render(report, look, formats, attachments))
-        job = self.pool.submit(_render, report, look, formats, attachments)
-        return lambda: Rendered(*job.result())
+        job = partial(_render, report, look, formats, attachments)
+        return job if self.pool is None else self.pool.submit(job).result
 
-
-@dataclass(frozen=True)
-class Rendered:
-    files: dict[str, bytes]
-    problem: str | None
+    def page(self, report: "Report", look: "Look") -> bytes:
+        return self.start(report, look, ["html"], {})().files["report.html"]
 
 
 @contextmanager
 def open_press(formats: Collection[str], many: bool) -> Iterator[Press]:
     """Call it before any thread starts, since it forks."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8) if many else 1, context, _get_ready, (formats,))
+    pool = ProcessPoolExecutor(cores() if many else 1, context, _get_ready, (formats,))
     pool.submit(int)  # workers start with the first job
     started = multiprocessing.active_children()
     try:
@@ -70,10 +68,7 @@ def _get_ready(formats: Collection[str]) -> None:
     preload(formats)
 
 
-def _render(
-    report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]
-) -> tuple[dict[str, bytes], str | None]:
+def _render(report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]) -> Rendered:
     from regreport.render.documents import render_documents
 
-    rendered = render_documents(report, look, formats, attachments)
-    return rendered.files, rendered.problem
+    return render_documents(report, look, formats, attachments)

@@ -21,7 +21,7 @@ def text_keys(texts: Sequence[str]) -> Hashes:
     ends = np.cumsum(lengths)
     places = np.arange(len(letters)) - np.repeat(ends - lengths, lengths)
     running = np.append(np.uint64(0), np.cumsum(scrambled(places.astype(np.uint64) << np.uint64(32) | letters)))
-    return running[ends] - running[ends - lengths]
+    return np.asarray(running[ends] - running[ends - lengths], np.uint64)
 
 
 def lottery(keys: Ints | Hashes, seed: int) -> Floats:

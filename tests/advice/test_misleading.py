@@ -79,8 +79,7 @@ def test_a_bad_row_invents_no_transform(column):
 
 
 def test_the_choice_of_term_to_drop_changes_the_others_meaning():
-    derive = {"vehicle": 'type == "Veh"', "headlight": 'type == "Head"'}
-    result = analyse(example("glass"), response="RI", derive=derive, ignore=["type"])
+    result = analyse(example("glass"), response="RI", ignore=["type"])
     swing = by(result.to_dict()["collinearity"]["swings"])["Na"]
     assert (swing["low_without"], round(swing["low"], 2), swing["high_without"], round(swing["high"], 2)) == (
         "Mg",

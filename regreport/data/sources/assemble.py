@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from regreport.config.schema import DataSettings, Kind
+from regreport.cores import cores
 from regreport.data.arrays import of_numpy, to_mask
-from regreport.data.engine import cores
 from regreport.data.sources.columns import ColumnReader, shown
 from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Watch
 from regreport.data.sources.totals import Captioned, Totals, captions_of

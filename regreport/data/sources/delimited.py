@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from regreport.config.schema import DataSettings
+from regreport.cores import cores
 from regreport.data.arrays import among, contiguous, of_texts
-from regreport.data.engine import cores
 from regreport.data.sources.layout import HEAD_ROWS, find_layout
 from regreport.data.sources.numbers import decimal_in_rows
 from regreport.data.sources.raw import Chunk, Opened, Request, Style
