@@ -6,6 +6,7 @@ The peers need statsmodels, and Rscript on PATH with car, rmarkdown, pandoc and 
 import shutil
 import sys
 
+import pandas as pd
 from timing import DATA, HERE, config, run, table, timed, with_labels
 
 ROOT = HERE.parent
@@ -34,10 +35,15 @@ def against_peers(work, ours, data, response, formats, target, rows=0):
 
 
 def small():
+    # The peers take every column as a predictor, so they get no column of ids.
+    for name in ("hills", "glass"):
+        pd.read_csv(ROOT / f"examples/{name}.csv").drop(columns="race", errors="ignore").to_csv(
+            DATA / f"{name}.csv", index=False
+        )
     for formats, target in (("html", "≥ 2×"), ("html,pdf", "≥ 1.25×")):
         for name, response in (("hills", "time"), ("glass", "RI")):
             ours = run(ROOT / f"configs/{name}.yaml", formats)
-            against_peers(name, ours, ROOT / f"examples/{name}.csv", response, formats, target)
+            against_peers(name, ours, DATA / f"{name}.csv", response, formats, target)
 
 
 def medium():

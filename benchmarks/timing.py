@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import psutil
 
 HERE = Path(__file__).resolve().parent
@@ -50,8 +51,6 @@ def table(rows, width, suffix="csv", seed=7):
 
 def with_labels(path, name, levels):
     """The table with one more column, a category."""
-    import pandas as pd
-
     target = path.with_stem(f"{path.stem}-{name}{levels}")
     if not target.exists():
         frame = pd.read_csv(path)
