@@ -10,6 +10,7 @@ from support import analyse, estimates, linear, results, words
 import regreport
 from regreport.audit.verify import mismatches
 from regreport.data import rows
+from regreport.design import matrix
 
 SETTINGS = [
     {},
@@ -136,3 +137,21 @@ def test_awkward_models_end_in_a_report_or_a_refusal(first):
         reported += 1
         assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b", words(result)), config
     assert reported > 25
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+@pytest.mark.parametrize("terms", [["a", "g", "b"], ["b", "g", "a:g"]], ids=str)
+def test_a_category_kept_sparse_changes_nothing(terms, settings, monkeypatch):
+    dense = results(table_of(9), terms, **settings)
+    monkeypatch.setattr(matrix, "SPARSE_COLUMNS", 2)
+    monkeypatch.setattr(rows, "BATCH_ROWS", 4)  # so that batches lack levels
+    assert not differences(dense, results(table_of(9), terms, **settings))
+
+
+def test_many_levels_on_many_rows_give_the_slope_within_levels():
+    rng = np.random.default_rng(10)
+    table = linear(40_000, 10).assign(store=rng.integers(0, 90, 40_000))
+    table = table.assign(y=table.y + table.store % 5, store=table.store.map("s{}".format))
+    within = table[["a", "y"]] - table.groupby("store")[["a", "y"]].transform("mean")
+    slope = (within.a @ within.y) / (within.a @ within.a)
+    assert estimates(results(table, ["a", "store"]))["a"] == pytest.approx(slope, rel=1e-11)

@@ -73,7 +73,7 @@ async def _box_cox(fit: Fit, centre: float) -> BoxCox:
         def sums(frame: Frame) -> tuple[Floats, Floats, float]:
             rows = fit.on(frame)
             columns = _powers(fit, frame, centre, powers) * rows.root_weights[:, None]
-            return columns.T @ columns, rows.projected(columns), float((np.log(rows.y) - centre).sum())
+            return np.dot(columns.T, columns), rows.projected(columns), float((np.log(rows.y) - centre).sum())
 
         whole, inside, logs = await total(sums)
         return whole - inside.T @ inside + 1e-15 * np.diag(np.diag(whole)), logs
@@ -103,7 +103,7 @@ async def _inverse_response(fit: Fit, centre: float) -> InverseResponse:
     async def moments(powers: Floats) -> tuple[Floats, Floats]:
         def sums(frame: Frame) -> tuple[Floats, Floats, Floats, float]:
             columns, fitted = _powers(fit, frame, centre, powers), fit.on(frame).fitted - middle
-            return columns.T @ columns, columns.sum(axis=0), fitted @ columns, float(fitted.sum())
+            return np.dot(columns.T, columns), columns.sum(axis=0), np.dot(fitted, columns), float(fitted.sum())
 
         gram, totals, products, fitted_total = await total(sums)
         return gram - np.outer(totals, totals) / fit.n, products - totals * fitted_total / fit.n

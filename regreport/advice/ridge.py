@@ -160,7 +160,7 @@ async def _leave_one_out(path: Path, penalties: Floats) -> tuple[Floats, Floats]
 
     def sums(frame: Frame) -> Floats:
         weighted = fit.design.weighted(frame)
-        basis, constant = weighted[:, :-1] @ path.to_basis, weighted[:, 0] * fit.design.intercept
+        basis, constant = fit.design.split(frame).times(path.to_basis), weighted[:, 0] * fit.design.intercept
         misses = slopes.T @ basis.T
         misses -= weighted[:, -1] - constant * fit.means[-1]
         slack = shrunk.T @ np.square(basis, out=basis).T

@@ -1,6 +1,6 @@
 """Passes over a table: the one loop over batches."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -10,13 +10,15 @@ import numpy as np
 from regreport.data.engine import Engine
 from regreport.data.frame import Frame, from_arrow, joined
 from regreport.data.scan import Reducer
+from regreport.data.spool import MemoryPart
 from regreport.data.table import Part, Table
 from regreport.errors import Refusal
 
 T = TypeVar("T")
-# QR is fastest on blocks that stay in the processor's cache.
+# Large enough to keep Python's share of the time small, and small enough for the processor's cache.
 BATCH_ROWS = 16_384
 BATCH_CELLS = 2_500_000
+TASK_BATCHES = 2
 
 
 def batch_rows_for(width: int) -> int:
@@ -63,7 +65,7 @@ class Rows:
 
     def run(self, job: Awaitable[T]) -> T:
         """Make as many passes as the job asks for."""
-        steps, reply = job.__await__(), None
+        steps, reply, tasks = job.__await__(), None, list(self._tasks())
         while True:
             try:
                 reducers = steps.send(reply)
@@ -71,7 +73,20 @@ class Rows:
                 result: T = finished.value
                 return result
             summarise = partial(_summarise, self.batches, reducers)
-            reply = _merged(reducers, self.engine.map(summarise, self.table.parts))
+            reply = _merged(reducers, self.engine.map(summarise, tasks))
+
+    def _tasks(self) -> Iterator[Part]:
+        """A part in memory is cut up, so that even a table of one part keeps every core busy."""
+        step = TASK_BATCHES * self.batches.size
+        for part in self.table.parts:
+            if isinstance(part, MemoryPart):
+                yield from (
+                    MemoryPart((batch.slice(start, step),))
+                    for batch in part.batches
+                    for start in range(0, batch.num_rows, step)
+                )
+            else:
+                yield part
 
 
 def _summarise(batches: Batches, reducers: Sequence[Reducer[Any]], part: Part) -> list[Any]:

@@ -12,10 +12,12 @@ from regreport.design.evaluate import numbers
 from regreport.design.plan import Formula
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Ints
+from regreport.stats.split_matrix import SplitMatrix
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 2000
+SPARSE_COLUMNS = 64
 Coding = tuple[tuple[str, ...] | None, ...]  # for each factor, the levels that get a column, or None for a number
 
 
@@ -41,8 +43,11 @@ class CodedTerm:
         ]
         return [self.term.text] if self.is_number else [":".join(name[::-1]) for name in product(*parts[::-1])]
 
-    def fill(self, block: Floats, frame: Frame) -> None:
-        """Write into a block of zeros: each row has at most one entry."""
+    def entries(self, frame: Frame) -> tuple[Ints, Floats]:
+        """A row has at most one entry in these columns: its place among them, and its value."""
+        return frame.once(self, lambda: self._entries(frame))
+
+    def _entries(self, frame: Frame) -> tuple[Ints, Floats]:
         entry: Floats | float = 1.0
         column, stride, present = np.zeros(len(frame), np.int64), 1, np.ones(len(frame), bool)
         for factor, levels in zip(self.term.factors, self.coding, strict=True):
@@ -53,7 +58,7 @@ class CodedTerm:
             assert isinstance(labels, Labels)
             places = labels.places_in(levels)
             column, stride, present = column + stride * places, stride * len(levels), present & (places >= 0)
-        block[present, column[present]] = np.broadcast_to(entry, len(frame))[present]
+        return column * present, np.where(present, entry, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +84,8 @@ class Design:
             if coded.is_number:
                 matrix[:, coded.columns.start] = numbers(coded.term.node, frame)
             else:
-                coded.fill(matrix[:, coded.columns.start : coded.columns.stop], frame)
+                place, entry = coded.entries(frame)
+                matrix.ravel("F")[(coded.columns.start + place) * len(frame) + np.arange(len(frame))] = entry
         return matrix
 
     def matrix(self, frame: Frame) -> Floats:
@@ -97,6 +103,19 @@ class Design:
         if not self.weights:
             return self.matrix(frame)
         return frame.once((self, "weighted"), lambda: self.matrix(frame) * np.sqrt(self.weights_of(frame))[:, None])
+
+    def split(self, frame: Frame) -> SplitMatrix:
+        """The weighted matrix, with its widest term kept sparse if that pays."""
+
+        def build() -> SplitMatrix:
+            widest = max(self.terms, key=lambda coded: len(coded.columns))
+            if len(widest.columns) < SPARSE_COLUMNS:
+                return SplitMatrix(self.weighted(frame), range(0), np.empty(0, np.int64), np.empty(0))
+            place, entry = widest.entries(frame)
+            dense = np.delete(self.weighted(frame), widest.columns, axis=1)
+            return SplitMatrix(dense, widest.columns, place, entry * np.sqrt(self.weights_of(frame)))
+
+        return frame.once((self, "split"), build)
 
     def with_formula(self, formula: Formula) -> "Design":
         return make_design(formula, self.levels, self.intercept, self.weights)

@@ -11,7 +11,7 @@ from regreport.design.matrix import CodedTerm, Design
 from regreport.stats import exact
 from regreport.stats.arrays import Floats, Mask
 from regreport.stats.distributions import t_critical, t_two_sided
-from regreport.stats.least_squares import independent_columns, norms, row_squares, solve, stacked, triangular
+from regreport.stats.least_squares import independent_columns, norms, row_squares, solve, stacked
 
 # A step of refinement takes a pass, so a large table gets it only when it could lose more than five digits.
 ALWAYS_REFINE_CELLS = 50_000
@@ -181,11 +181,12 @@ class Residuals:
     def q(self) -> Floats:
         """These rows of the orthonormal basis of the weighted X. Refits with other errors share it."""
         fit = self.fit
-        return self.frame.once(id(fit.inverse), lambda: fit.design.weighted(self.frame)[:, :-1] @ fit.inverse)
+        return self.frame.once(id(fit.inverse), lambda: fit.design.split(self.frame).times(fit.inverse))
 
     def projected(self, weighted_columns: Floats) -> Floats:
         """QᵀZ, without the cost of Q."""
-        return self.fit.inverse.T @ (self.fit.design.weighted(self.frame)[:, :-1].T @ weighted_columns)
+        # Unlike @, np.dot lets other threads run when its result is small.
+        return np.asarray(self.fit.inverse.T @ np.dot(self.fit.design.weighted(self.frame)[:, :-1].T, weighted_columns))
 
     @cached_property
     def leverage(self) -> Floats:
@@ -225,7 +226,7 @@ class Residuals:
 async def least_squares(design: Design) -> Fit:
     """With classical errors."""
     factor, (n, log_weights) = await together(
-        Reducer(lambda frame: triangular(design.weighted(frame)), stacked),
+        Reducer(lambda frame: design.split(frame).factor(), stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
     )
     fit = solved(design, factor, n, log_weights)

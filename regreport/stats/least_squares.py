@@ -11,11 +11,17 @@ from regreport.stats.arrays import Floats
 RANK_TOLERANCE = 1e-9
 # ...or below this share of the terms that cancel to leave it, where rounding errors live.
 NOISE_TOLERANCE = 1e-12
+CACHED_ROWS = 256  # a tall matrix is factored in blocks that stay in the processor's cache
 
 
 def triangular(matrix: Floats) -> Floats:
     """Householder's R, padded to a square when rows are few."""
-    factor = np.zeros((matrix.shape[1],) * 2)
+    rows, width = matrix.shape
+    height = max(CACHED_ROWS, 8 * width)
+    if (blocks := rows // height) > 1:
+        reduced = np.linalg.qr(matrix[: blocks * height].reshape(blocks, height, width), mode="r")
+        matrix = np.vstack([*reduced, matrix[blocks * height :]])
+    factor = np.zeros((width, width))
     factor[: len(matrix)] = np.linalg.qr(matrix, mode="r")
     return factor
 

@@ -1,0 +1,44 @@
+"""A matrix with a block of columns in which each row has one entry, as a category of many levels has.
+
+Its products and its factor cost rows × columns, where a dense matrix's cost rows × columns².
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.stats.arrays import Floats, Ints
+from regreport.stats.least_squares import triangular
+
+
+@dataclass(frozen=True)
+class SplitMatrix:
+    dense: Floats  # the columns outside the block
+    block: range
+    place: Ints  # of each row's entry, within the block
+    entry: Floats  # zero for a row that has none
+
+    def _outside(self, width: int) -> Ints:
+        return np.append(np.arange(self.block.start), np.arange(self.block.stop, width))
+
+    def times(self, right: Floats) -> Floats:
+        """All but the last column, times a matrix."""
+        product = self.dense[:, :-1] @ right[self._outside(len(right))]
+        if self.block:
+            picked = right[self.block.start : self.block.stop].take(self.place, axis=0)
+            product += np.multiply(picked, self.entry[:, None], out=picked)
+        return product
+
+    def factor(self) -> Floats:
+        """R. The block's columns are orthogonal, so projecting them out of the rest takes only sums by column."""
+        if not self.block:
+            return triangular(self.dense)
+        size, others = len(self.block), self.dense.shape[1]
+        lengths = np.sqrt(np.bincount(self.place, self.entry**2, size))
+        unit = self.entry / np.where(lengths > 0, lengths, 1)[self.place]
+        along = np.transpose([np.bincount(self.place, unit * column, size) for column in self.dense.T])
+        rest = triangular(self.dense - unit[:, None] * along[self.place])
+        rows = np.zeros((size + others,) * 2)
+        rows[np.arange(size), self.block] = lengths
+        rows[:, self._outside(size + others)] = np.vstack([along, rest])
+        return triangular(rows)
