@@ -45,7 +45,7 @@ class Deletion:
     id: str | None
     sigma: float
     changes: list[Change]
-    variance: Check | None = field(default=None, repr=False)
+    hidden_variance: Check | None = field(default=None, repr=False)  # tested only if all the rows pass
 
 
 @dataclass(frozen=True)
@@ -146,5 +146,6 @@ async def _without_outliers(study: Study) -> Deletion:
     def is_usual(frame: Frame) -> Mask:
         return ~(np.abs(fit.on(frame).studentized) > limit)
 
-    refit = await among(is_usual, study.refit(fit.design))
-    return Deletion(None, refit.sigma, changes(fit, refit, study.alpha), await among(is_usual, breusch_pagan(refit)))
+    refit, with_them = await together(among(is_usual, study.refit(fit.design)), breusch_pagan(fit))
+    hidden = None if with_them.is_finding else await among(is_usual, breusch_pagan(refit))
+    return Deletion(None, refit.sigma, changes(fit, refit, study.alpha), hidden)

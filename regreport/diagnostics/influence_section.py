@@ -29,7 +29,7 @@ def describe(influence: Influence, checks: dict[str, Check], study: Study, plott
     if study.fit.obstacle:
         return Section("residuals", TITLE, f"There are no residuals to examine: {study.fit.obstacle}.")
     findings = [
-        *_outliers(influence, checks, study),
+        *_outliers(influence, study),
         *_influential(influence, study),
         *_full_leverage(influence, study),
     ]
@@ -154,16 +154,14 @@ def _gap(row: Row, study: Study) -> str:
     return f"{study.amount(abs(gap))} {'above' if gap > 0 else 'below'} what the model predicts"
 
 
-def _without(deletion: Deletion, them: str, checks: dict[str, Check], study: Study) -> str:
+def _without(deletion: Deletion, them: str, study: Study) -> str:
     fall = 1 - deletion.sigma / study.fit.sigma
     effects = [str(change) for change in deletion.changes[:1]] or ["the coefficients tell the same story"]
     effects += [f"the residual standard error falls by {percent(fall)}"] if fall >= SERIOUS_FALL else []
-    hidden = deletion.variance and deletion.variance.is_finding and not checks["breusch_pagan"].is_finding
+    hidden = deletion.hidden_variance
     return sentences(
         f"Without {them}, {(', and ' if deletion.changes else ', but ').join(effects)}.",
-        f"The other rows then show an uneven spread ({p_clause(deletion.variance.p)})."
-        if hidden and deletion.variance
-        else None,
+        f"The other rows then show an uneven spread ({p_clause(hidden.p)})." if hidden and hidden.is_finding else None,
     )
 
 
@@ -172,12 +170,12 @@ def _exclusion(rows: Sequence[Row], study: Study) -> str:
     return to_yaml({"exclude": [*msgspec.to_builtins(study.config.exclude), *added]})
 
 
-def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> Iterator[Finding]:
+def _outliers(influence: Influence, study: Study) -> Iterator[Finding]:
     rows = sorted((row for row in influence.rows if row.bonferroni_p < WARN_P), key=lambda row: -abs(row.studentized))
     deletion = next((deletion for deletion in influence.deletions if deletion.id is None), None)
     matters = deletion is not None and bool(deletion.changes or deletion.sigma <= (1 - SERIOUS_FALL) * study.fit.sigma)
     them = "it" if influence.outliers == 1 else f"the {influence.outliers:,} outliers"
-    consequence = _without(deletion, them, checks, study) if deletion else "Among so many rows, the fit hardly notices."
+    consequence = _without(deletion, them, study) if deletion else "Among so many rows, the fit hardly notices."
     cured = [("non_normality", None)] if matters else []
 
     def severity(row: Row) -> Severity:

@@ -34,10 +34,14 @@ def through(nodes: Floats, values: Floats, order: int) -> Curve:
 
 def lowest(curve: Curve, grid: Floats) -> float:
     """Where the curve is least, by zooming in on the best place of the grid."""
+    step = (grid[1] - grid[0]) / 32
     for _ in range(7):
         best = int(np.argmin(curve(grid)))
         grid = np.linspace(grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)], 17)
-    return float(grid[8])
+    # At a flat minimum, rounding picks the place. A Newton step from wide differences makes it repeatable elsewhere.
+    around = curve(grid[8] + step * np.arange(-2, 3))
+    slope, bend = around @ [1, -8, 0, 8, -1], around @ [-1, 16, -30, 16, -1]
+    return float(grid[8] - step * slope / bend if abs(slope) < bend / 10 else grid[8])
 
 
 def first_above(curve: Curve, limit: float, start: float, end: float) -> float | None:
