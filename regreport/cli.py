@@ -126,11 +126,12 @@ def check(config: Path) -> None:
 @commands.command()
 @click.argument("folder", metavar="RUN_DIR", type=_PATH)
 @click.option("--data", type=_PATH, metavar="PATH", help="The data, if it is not where the config says.")
-def verify(folder: Path, data: Path | None) -> int:
+@click.option("--query", is_flag=True, help="Run the recorded SQL again, on the database that its url_env names.")
+def verify(folder: Path, data: Path | None, query: bool) -> int:
     """Check a run's hashes, then recompute every number."""
     from regreport.audit.verify import verify as audit_run
 
-    audit = audit_run(folder, data)
+    audit = audit_run(folder, data, query)
     marked = {"ok       ": audit.confirmed, "unchecked": audit.unchecked, "DIFFERS  ": audit.differences}
     click.echo("\n".join(f"{mark} {line}" for mark, lines in marked.items() for line in lines))
     return DIFFERENT if audit.differences else 0

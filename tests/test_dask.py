@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
-from support import linear
+from support import command, linear, project
 
 from regreport import RegreportError, analyze
 from regreport.audit.compute import compute, spool_for
@@ -83,3 +83,10 @@ def test_a_local_cluster_listens_on_loopback_only():
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]
         hosts = {link.laddr.ip for process in family for link in process.net_connections() if link.status == "LISTEN"}
     assert hosts == {"127.0.0.1"}
+
+
+def test_a_run_on_a_local_cluster_is_verified_exactly_without_one(tmp_path):
+    project(tmp_path, linear(70_000), "engine: {dask: local}")
+    assert command("run", "model.yaml", "--out", "run", cwd=tmp_path).returncode == 0
+    verified = command("verify", "run", cwd=tmp_path)
+    assert (verified.returncode, "agrees exactly" in verified.stdout) == (0, True)

@@ -51,12 +51,23 @@ class Audit:
     unchecked: list[str] = field(default_factory=list)
 
 
-def verify(folder: Path, data: Path | None = None) -> Audit:
+def verify(folder: Path, data: Path | None = None, query: bool = False) -> Audit:
     manifest, audit = read_json(folder, MANIFEST, Manifest), Audit()
     _check_hashes(folder, manifest, audit)
     if changed := software_changes(manifest.inputs.software, software()):
         audit.unchecked.append(f"Other software: {listing(changed)}.")
-    file = _located(folder, manifest, data)
+    recorded = config_from_text(manifest.inputs.config.text, manifest.inputs.config.name, folder)
+    variable = None if data or manifest.inputs.data.replaced else recorded.config.source.url_env
+    if variable and not query:
+        # A delivered config's query must not run on the reviewer's database unasked.
+        audit.unchecked.append(
+            "The data is a query, so no number was recomputed. "
+            f"Read it in {MANIFEST}, then add --query to run it on the database in {variable}."
+        )
+        return audit
+    if variable and not os.environ.get(variable):
+        raise Refusal(f"--query needs the database's URL in the environment variable {variable}.")
+    file = _located(recorded, folder, manifest, data)
     if file is None:
         audit.unchecked.append(
             f"The data, {manifest.inputs.data.name}, was not found, so no number was recomputed. Give it with --data."
@@ -87,19 +98,16 @@ def _check_hashes(folder: Path, manifest: Manifest, audit: Audit) -> None:
         )
 
 
-def _located(folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile | None:
+def _located(file: ConfigFile, folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile | None:
     """The recorded config, in the nearest folder from which its data can be found."""
-    config, record = manifest.inputs.config, manifest.inputs.data
-    file = config_from_text(config.text, config.name, folder)
-    source, here = file.config.source, folder.resolve()
+    record, source, here = manifest.inputs.data, file.config.source, folder.resolve()
     homes = [*([here / manifest.config_folder] if manifest.config_folder else []), here, *here.parents, Path.cwd()]
     if data is not None:
         if not glob.glob(str(data)) and not data.exists():  # noqa: PTH207
             raise Refusal(f"There is no file {data}.")
         return with_data(replace(file, folder=homes[0]), data)
     if source.url_env and not record.replaced:
-        # A delivered config's query must not run on the reviewer's database unasked.
-        return None
+        return replace(file, folder=homes[0])
     path = record.name if record.replaced else source.path or ""
     home = next((home for home in homes if (home / path).exists() or glob.glob(path, root_dir=home)), None)  # noqa: PTH207
     if home is None:
@@ -109,16 +117,15 @@ def _located(folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile 
 
 def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit) -> None:
     def precedent_of(inputs: Inputs, within: str) -> Precedent:
-        own = (
-            manifest
-            if inputs.group == manifest.inputs.group
-            else read_json(folder / within, MANIFEST, Manifest)
-            if (folder / within).is_dir()
-            else None
-        )
-        return Precedent(own.inputs.baseline, own.repeats) if own else Precedent()
+        is_own = inputs.group == manifest.inputs.group
+        if not is_own and not (folder / within).is_dir():
+            return Precedent()
+        own = manifest if is_own else read_json(folder / within, MANIFEST, Manifest)
+        return Precedent(own.inputs.baseline, own.repeats)
 
-    with Spool() as spool, start_engine(None) as engine:
+    # Parts on disk are summed in the order in which Dask's workers summed them.
+    dask = file.config.engine.dask
+    with Spool(on_disk=dask is not None) as spool, start_engine(None) as engine:
         loaded = load(_with_recorded_rows(file, folder, manifest), spool)
         if loaded.table.reading.sha256 != manifest.inputs.data.sha256:
             audit.differences.append(
@@ -137,7 +144,7 @@ def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit)
         if folder_of(group) not in run.groups:
             raise Refusal(f"The group '{group}' cannot be fitted.")
         run = run.groups[folder_of(group)]
-    is_same = manifest.inputs.software == software() and manifest.platform == machine()
+    is_same = manifest.inputs.software == software() and manifest.platform == machine() and dask in (None, "local")
     _compare_numbers(
         folder,
         {"": run, **run.groups},

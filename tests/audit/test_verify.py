@@ -2,6 +2,8 @@ import hashlib
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support import command, linear, project
@@ -89,3 +91,22 @@ def test_an_edited_config_or_a_missing_file_is_caught(folder, cli):
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path, cli):
     assert cli("verify", tmp_path)[0] == cli("diff", tmp_path, tmp_path)[0] == 2
+
+
+def test_a_query_is_run_again_only_when_asked(tmp_path, cli, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "sales.db")) as database:
+        linear().to_sql("sales", database, index=False)
+    config = "data: {url_env: SALES, sql: select * from sales}\nresponse: y\npredictors: all\n"
+    (tmp_path / "sales.yaml").write_text(config)
+    monkeypatch.setenv("SALES", f"sqlite:///{tmp_path / 'sales.db'}")
+    assert cli("run", tmp_path / "sales.yaml", "--out", tmp_path / "run", "--formats", "html")[0] == 0
+    code, said = cli("verify", tmp_path / "run", "--query")
+    assert (code, "agrees exactly" in said) == (0, True)
+    with closing(sqlite3.connect(tmp_path / "sales.db")) as database, database:
+        database.execute("update sales set y = y + 1 where rowid = 3")
+    code, said = cli("verify", tmp_path / "run")
+    assert (code, "add --query" in said) == (0, True)
+    code, said = cli("verify", tmp_path / "run", "--query")
+    assert (code, "Other data" in said) == (3, True)
+    monkeypatch.delenv("SALES")
+    assert cli("verify", tmp_path / "run", "--query")[0] == 2
