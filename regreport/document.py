@@ -119,15 +119,7 @@ class Boxes:
     summaries: Values
 
 
-@dataclass(frozen=True)
-class Bars:
-    """A histogram."""
-
-    edges: Values
-    heights: Values
-
-
-Layer = Points | Line | Band | Rule | Intervals | Boxes | Bars
+Layer = Points | Line | Band | Rule | Intervals | Boxes
 
 
 @dataclass(frozen=True)

@@ -155,3 +155,11 @@ def test_many_levels_on_many_rows_give_the_slope_within_levels():
     within = table[["a", "y"]] - table.groupby("store")[["a", "y"]].transform("mean")
     slope = (within.a @ within.y) / (within.a @ within.a)
     assert estimates(results(table, ["a", "store"]))["a"] == pytest.approx(slope, rel=1e-11)
+
+
+def test_clusters_named_by_text_or_by_number_give_the_same_errors(monkeypatch):
+    table = table_of(11)
+    numbered = results(table, TERMS, errors={"cluster": "c"})
+    monkeypatch.setattr(rows, "BATCH_ROWS", 7)  # fewer rows than names
+    named = results(table.assign(c=table.c.map("École {}".format)), TERMS, errors={"cluster": "c"})
+    assert estimates(named, "std_error") == pytest.approx(estimates(numbered, "std_error"), rel=1e-10)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import to_floats, to_mask, to_values
+from regreport.data.arrays import of_numpy, of_texts, text_bytes, to_floats, to_mask, to_values
 from regreport.data.table import ROW
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
 from regreport.stats.hashing import text_keys
@@ -48,6 +49,13 @@ class Labels:
         places = {level: place for place, level in enumerate(levels)}
         return np.array([*(places.get(level, -1) for level in self.levels), -1])[self.codes]
 
+    @cached_property
+    def keys(self) -> Hashes:
+        texts = self.levels.array if isinstance(self.levels, _Texts) else of_texts(self.levels)
+        if len(texts) <= len(self.codes):
+            return np.append(text_keys(*text_bytes(texts)), np.uint64(0))[self.codes]
+        return text_keys(*text_bytes(texts.take(of_numpy(self.codes, self.codes >= 0))))
+
     def counts(self) -> dict[str, int]:
         totals = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
         return {level: total for level, total in zip(self.levels, totals.tolist(), strict=True) if total}
@@ -62,9 +70,8 @@ def is_missing(values: Values) -> Mask:
 
 def keys_of(values: Values) -> Hashes:
     """Equal values get equal keys, in any batch and any process."""
-    if not isinstance(values, Labels):
-        return (values + 0.0).view(np.uint64)  # adding zero turns −0 into 0
-    return text_keys([*values.levels, ""])[values.codes]
+    # Adding zero turns −0 into 0.
+    return values.keys if isinstance(values, Labels) else (values + 0.0).view(np.uint64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,16 +130,16 @@ class _Texts(Sequence[str]):
     """Stays in Arrow until it is read: most passes look at only a few of a million ids."""
 
     def __init__(self, array: pa.Array) -> None:
-        self._array = array
+        self.array = array
 
     def __len__(self) -> int:
-        return len(self._array)
+        return len(self.array)
 
     def __getitem__(self, place: Any) -> Any:
-        return self._array[place].as_py()
+        return self.array[place].as_py()
 
     def __iter__(self) -> Iterator[str]:
-        yield from self._array.to_pylist()
+        yield from self.array.to_pylist()
 
 
 def _values(array: pa.Array) -> Values:

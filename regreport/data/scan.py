@@ -129,8 +129,14 @@ def by_key(of_batch: Callable[[Frame], tuple[Hashes, Floats]]) -> Reducer[tuple[
     def grouped(keys: Hashes, rows: Floats) -> tuple[Hashes, Floats]:
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
-        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-        return keys[starts], np.add.reduceat(rows[order], starts)
+        is_first = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+        sums, repeats = rows[order[is_first]], ~is_first
+        # reduceat pays for each group, so it gets only the rows that repeat a key.
+        groups, starts = np.unique(np.cumsum(is_first)[repeats] - 1, return_index=True)
+        if len(groups):
+            more = rows[order[repeats]]
+            sums[groups] += more if len(groups) == len(more) else np.add.reduceat(more, starts)
+        return keys[is_first], sums
 
     return Reducer(
         lambda frame: grouped(*of_batch(frame)),

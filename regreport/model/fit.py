@@ -11,7 +11,8 @@ from regreport.design.matrix import CodedTerm, Design
 from regreport.stats import exact
 from regreport.stats.arrays import Floats, Mask
 from regreport.stats.distributions import t_critical, t_two_sided
-from regreport.stats.least_squares import independent_columns, norms, row_squares, solve, stacked
+from regreport.stats.least_squares import independent_columns, norms, row_squares, solve
+from regreport.stats.split_matrix import SplitMatrix
 
 # A step of refinement takes a pass, so a large table gets it only when it could lose more than five digits.
 ALWAYS_REFINE_CELLS = 50_000
@@ -225,12 +226,12 @@ class Residuals:
 
 async def least_squares(design: Design) -> Fit:
     """With classical errors."""
-    factor, (n, log_weights) = await together(
-        Reducer(lambda frame: design.split(frame).factor(), stacked),
+    reduced, (n, log_weights) = await together(
+        Reducer(lambda frame: design.split(frame).reduced(), SplitMatrix.stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
     )
-    fit = solved(design, factor, n, log_weights)
-    condition = np.abs(fit.inverse * norms(factor)[:-1, None]).max(initial=0)
+    fit = solved(design, reduced.factor(), n, log_weights)
+    condition = np.abs(fit.inverse * norms(fit.factor)[:-1, None]).max(initial=0)
     if n * len(fit.kept) <= ALWAYS_REFINE_CELLS or condition > REFINE_CONDITION:
         fit = await _refined(fit)
     if condition > REFINE_CONDITION:

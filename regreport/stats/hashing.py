@@ -1,8 +1,7 @@
 """Seeded keys that depend on a row's number or values alone, never on how the rows were batched."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import NDArray
 
 from regreport.stats.arrays import Floats, Hashes, Ints
 
@@ -15,13 +14,11 @@ def scrambled(bits: Hashes) -> Hashes:
     return bits ^ (bits >> np.uint64(31))
 
 
-def text_keys(texts: Sequence[str]) -> Hashes:
-    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    ends = np.cumsum(lengths)
-    places = np.arange(len(letters)) - np.repeat(ends - lengths, lengths)
+def text_keys(bounds: NDArray[np.int32], letters: NDArray[np.uint8]) -> Hashes:
+    """For texts laid end to end, given where each starts and where the last ends."""
+    places = np.arange(len(letters)) - np.repeat(bounds[:-1], np.diff(bounds))
     running = np.append(np.uint64(0), np.cumsum(scrambled(places.astype(np.uint64) << np.uint64(32) | letters)))
-    return np.asarray(running[ends] - running[ends - lengths], np.uint64)
+    return np.diff(running[bounds])
 
 
 def lottery(keys: Ints | Hashes, seed: int) -> Floats:

@@ -3,7 +3,7 @@
 Its products and its factor cost rows × columns, where a dense matrix's cost rows × columns².
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,16 +29,27 @@ class SplitMatrix:
             product += np.multiply(picked, self.entry[:, None], out=picked)
         return product
 
-    def factor(self) -> Floats:
-        """R. The block's columns are orthogonal, so projecting them out of the rest takes only sums by column."""
+    def reduced(self) -> "SplitMatrix":
+        """As many rows as columns, with the same cross-products.
+
+        The block's columns are orthogonal, so projecting them out of the rest takes only sums by column.
+        """
         if not self.block:
-            return triangular(self.dense)
-        size, others = len(self.block), self.dense.shape[1]
+            return replace(self, dense=triangular(self.dense))
+        size, blank = len(self.block), np.zeros(self.dense.shape[1], np.int64)
         lengths = np.sqrt(np.bincount(self.place, self.entry**2, size))
         unit = self.entry / np.where(lengths > 0, lengths, 1)[self.place]
         along = np.transpose([np.bincount(self.place, unit * column, size) for column in self.dense.T])
-        rest = triangular(self.dense - unit[:, None] * along[self.place])
-        rows = np.zeros((size + others,) * 2)
-        rows[np.arange(size), self.block] = lengths
-        rows[:, self._outside(size + others)] = np.vstack([along, rest])
-        return triangular(rows)
+        dense = np.vstack([along, triangular(self.dense - unit[:, None] * along[self.place])])
+        return SplitMatrix(dense, self.block, np.append(np.arange(size), blank), np.append(lengths, blank))
+
+    def stacked(self, below: "SplitMatrix") -> "SplitMatrix":
+        place, entry = np.append(self.place, below.place), np.append(self.entry, below.entry)
+        return SplitMatrix(np.vstack([self.dense, below.dense]), self.block, place, entry).reduced()
+
+    def factor(self) -> Floats:
+        """The triangular R."""
+        whole = np.zeros((len(self.dense), self.dense.shape[1] + len(self.block)))
+        whole[:, self._outside(whole.shape[1])] = self.dense
+        whole[np.arange(len(self.place)), self.block.start + self.place] = self.entry
+        return triangular(whole)

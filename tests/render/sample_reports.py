@@ -6,7 +6,6 @@ from regreport import wording
 from regreport.document import (
     Axis,
     Band,
-    Bars,
     Boxes,
     Bullets,
     Code,
@@ -112,7 +111,7 @@ def ordinary():
     panels = [
         scatter("Added variable: distance", x, y, ids),
         Panel("Residuals against fitted", Axis("Fitted (minutes)"), Axis("Residual"), curved),
-        Panel("Times", Axis("Time (minutes)"), Axis("Races"), [Bars(edges, heights.astype(float))]),
+        Panel("Times", Axis("Time (minutes)"), Axis("Races"), [Line(edges[1:], heights.astype(float))]),
         by_category(["east", "north", "south west"], rng),
     ]
     estimates = [10.5, -2.25, 9.0, float("nan"), 100.0, 0.0312, 1234.0]
@@ -191,7 +190,6 @@ def awkward_panels():
         Line(empty, empty, label="none"),
         Line(empty, empty, "series", "none"),
         Band(empty, empty, empty),
-        Bars(empty, empty),
         Intervals(empty, empty, empty),
         Boxes(np.empty((0, 5))),
     ]

@@ -55,7 +55,8 @@ def _parquet_batches(file: pa.NativeFile, places: list[int], rows: int) -> Itera
     names = [every[place] for place in places]
     for group in range(parquet.num_row_groups):
         for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names))):
-            yield batch.select([batch.schema.names.index(name) for name in names])
+            first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
+            yield batch.select([first[name] for name in names])
 
 
 def _feather(file: pa.NativeFile, places: list[int]) -> pa.ipc.RecordBatchFileReader:

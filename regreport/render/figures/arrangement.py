@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
-from regreport.document import Band, Bars, Boxes, Figure, Intervals, Layer, Line, Panel, Points, Rule
+from regreport.document import Band, Boxes, Figure, Intervals, Layer, Line, Panel, Points, Rule
 from regreport.render.figures.frame import names_fit_across
 from regreport.render.figures.panels import spans_of
 
@@ -52,7 +52,7 @@ def _pieces(panel: Panel) -> list[Panel]:
 
 
 def _is_joined(panel: Panel) -> bool:
-    return any(isinstance(layer, Line | Band | Bars) for layer in panel.layers)
+    return any(isinstance(layer, Line | Band) for layer in panel.layers)
 
 
 def _transposed(layer: Layer) -> Layer:

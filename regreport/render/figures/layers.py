@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regreport.document import Band, Bars, Boxes, Intervals, Layer, Line, Points, Rule, Values
+from regreport.document import Band, Boxes, Intervals, Layer, Line, Points, Rule, Values
 from regreport.render.colours import DOT, GUIDE, MARKED, MUTED, tint
 from regreport.render.figures.canvas import Pen, Type
 from regreport.render.figures.frame import TICK, Frame
 from regreport.render.figures.labels import Label, along_line, inside, place_labels, trace
 
-_BACK_TO_FRONT = (Band, Bars, Rule, Boxes, Points, Line, Intervals)
+_BACK_TO_FRONT = (Band, Rule, Boxes, Points, Line, Intervals)
 _POINT_NAME = Type(TICK.size, MARKED)
 
 
@@ -42,8 +42,6 @@ class Painter:
             match layer:
                 case Band():
                     self._band(layer)
-                case Bars():
-                    self._bars(layer)
                 case Rule():
                     self._rule(layer)
                 case Boxes():
@@ -103,11 +101,6 @@ class Painter:
         known = np.isfinite(x + lower + upper)
         x, lower, upper = x[known], lower[known], upper[known]
         self._canvas.area(np.append(x, x[::-1]), np.append(lower, upper[::-1]), self._accent, 0.13)
-
-    def _bars(self, bars: Bars) -> None:
-        edges, tops = self._frame.x.clamped(bars.edges), self._frame.y.clamped(bars.heights)
-        base = min(float(self._frame.y(0.0)), self._plot.bottom)
-        self._canvas.rectangles(edges[:-1], base, edges[1:], tops, tint(self._accent, 0.45), Pen("#ffffff", 0.5))
 
     def _intervals(self, intervals: Intervals) -> None:
         places, (estimate, lower, upper) = self._by_name([intervals.estimate, intervals.lower, intervals.upper])

@@ -1,11 +1,10 @@
 """Draws a row of panels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from regreport.document import Band, Bars, Boxes, Intervals, Line, Panel, Points, Rule
+from regreport.document import Band, Boxes, Intervals, Line, Panel, Points, Rule
 from regreport.render.figures.canvas import Drawing
 from regreport.render.figures.frame import Shape, draw_frame, head_height
 from regreport.render.figures.layers import Painter
@@ -44,15 +43,10 @@ def spans_of(panel: Panel) -> tuple[Span, Span]:
             case Band():
                 xs.append(layer.x)
                 ys += [layer.lower, layer.upper]
-            case Bars():
-                xs.append(layer.edges)
-                ys += [layer.heights, 0.0]
             case Rule():
                 (xs if layer.axis == "x" else ys).append(layer.at)
             case Intervals():
                 by_name += [layer.estimate, layer.lower, layer.upper]
             case Boxes():
                 by_name.append(layer.summaries)
-    x, y = span_of(panel.x, xs), span_of(panel.y, ys)
-    stands_on_axis = any(isinstance(layer, Bars) for layer in panel.layers) and not (y.log or panel.y.limits)
-    return x, replace(y, low=0.0) if stands_on_axis else y
+    return span_of(panel.x, xs), span_of(panel.y, ys)
