@@ -1,7 +1,7 @@
 """Every model on the same rows and in the response's own units, and one recommendation."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import lottery
 from regreport.stats.least_squares import stacked, triangular
-from regreport.wording import count, listing, number, percent, sentences
+from regreport.wording import count, listing, number, percent, sentences, short
 
 FOLDS = 5
 MARGIN = 0.02  # by which a challenger's error must be lower...
@@ -47,6 +47,7 @@ class Standing:
     error: float
     optimistic: bool
     yaml: str
+    penalty: float | None = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ async def measure(entrants: Sequence[Entrant], study: Study) -> Comparison:
             error.complete,
             entrant.searched,
             trial.yaml,
+            entrant.penalty,
         )
         for entrant, error in zip(entrants, errors, strict=True)
         for trial in [entrant.trial]
@@ -216,5 +218,6 @@ def _difference(model: Standing, declared: Standing) -> str:
         f"response {model.response}" if model.response != declared.response else None,
         f"adds {listing(added, 4)}" if added else None,
         f"drops {listing(dropped, 4)}" if dropped else None,
+        None if model.penalty is None else f"λ = {short(model.penalty, 3)}",
     ]
-    return "; ".join(filter(None, parts)) or ("shrinkage" if model.optimistic else "")
+    return "; ".join(filter(None, parts))

@@ -90,17 +90,13 @@ def _signs(result: Collinearity, model: Model, study: Study) -> list[Block]:
 
 
 def _belsley(result: Collinearity) -> list[Block]:
-    rows: list[list[Cell]] = [
-        [
-            cells.number(dimension.condition_index),
-            listing(
-                (f"{name} ({share:.2f})" for name, share in dimension.variance_proportions.items() if share > 0.5), 10
-            )
-            or "none",
+    rows: list[list[Cell]] = []
+    for dimension in result.belsley[:SHOWN_DIMENSIONS]:
+        involved = [
+            f"{name}\u00a0({share:.2f})" for name, share in dimension.variance_proportions.items() if share > 0.5
         ]
-        for dimension in result.belsley[:SHOWN_DIMENSIONS]
-        if dimension.condition_index > CONDITION_LIMIT
-    ]
+        if dimension.condition_index > CONDITION_LIMIT and involved:
+            rows.append([cells.number(dimension.condition_index), listing(involved, 10)])
     caption = f"Belsley's condition indices above {CONDITION_LIMIT}, on scaled, uncentred columns."
     heads = ["Condition index", "Coefficients with over half their variance there"]
     return [Table("condition-indices", caption, heads, rows)] if rows else []

@@ -66,7 +66,7 @@ def _step(effect: Effect, study: Study) -> str:
     node, label = effect.node, study.label(effect.node)
     start, end = _value(study, node, effect.start), _value(study, node, effect.end)
     if isinstance(effect.end, str) or study.distinct(node) <= 2:
-        return f"having {label} at {end} instead of {start}"
+        return f"having {end} as the {label}, rather than {start},"
     if not effect.constant:
         return f"a move in {label} from {start} to {study.amount(end, node)}"
     unit = "days" if study.plan.kind(node) == "date" else study.unit(node)

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 SHIPPED = (ROOT / "configs/schema.json").read_text(encoding="utf-8")
 SCHEMA = json.loads(SHIPPED)
 MINIMAL = {"response": "y", "predictors": ["x"]}
-PAGES = {name: (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("config.md", "data-sources.md")}
+PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted((ROOT / "docs").glob("*.md"))}
 
 
 def as_an_editor_reads(text):
