@@ -20,23 +20,14 @@ from regreport.monitor import changes_section, gates
 from regreport.monitor.changes import compare
 from regreport.monitor.findings import folded
 from regreport.monitor.snapshot import Origin, Snapshot, State, profile_of, recipe_of
-from regreport.wording import count, listing, number, r_squared, sentences
+from regreport.wording import count, number, r_squared, sentences
 
 FORMAT = 1
 PAGE_ONE_FINDINGS = 3
 _MEASURED = (
     *("data", "model", "hypotheses", "predictions", "effects", "correlation", "marginal", "collinearity"),
-    *(
-        "added_variable",
-        "component_residual",
-        "influence",
-        "transforms",
-        "selection",
-        "merging",
-        "remedies",
-        "ridge",
-        "models",
-    ),
+    *("added_variable", "component_residual", "influence", "transforms", "selection", "merging", "remedies"),
+    *("ridge", "models"),
 )
 
 
@@ -108,7 +99,7 @@ def _most_pressing(findings: Sequence[Finding]) -> list[Finding]:
 def _reason(verdict: Verdict, judged: Sequence[gates.Gate], findings: Sequence[Finding]) -> str:
     serious = [finding for finding in findings if finding.severity == "serious"]
     accepted = sum(bool(finding.accepted) for finding in serious)
-    broken = listing(f"{gate.message} ({gate.name})" for gate in judged if gate.status == "fail")
+    broken = "; ".join(f"{gate.message} ({gate.name})" for gate in judged if gate.status == "fail")
     reasons = {
         "failed": f"The run fails because {broken}.",
         "review": f"{count(len(serious) - accepted, 'finding changes', 'findings change')} a conclusion.",

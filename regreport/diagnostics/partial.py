@@ -23,6 +23,7 @@ MOST_PLOTS = 24  # added-variable plots; past this, only those that matter most
 WIDE_PLOTS = 12
 MOST_LEVELS = 40
 BEND_P = 0.01
+ANY_BEND_P = 0.05  # shared among the terms, so that a wide model shows no bend by chance
 BEND_SHARE = 0.01
 SHOWN_ROWS = 60
 
@@ -42,10 +43,7 @@ class Curvature:
     curvature_t: float
     curvature_p: float
     share: float  # of the residual variance
-
-    @property
-    def bends(self) -> bool:
-        return self.curvature_p < BEND_P and self.share >= BEND_SHARE
+    bends: bool = False
 
 
 def added_variables(fit: Fit) -> list[AddedVariable]:
@@ -76,8 +74,11 @@ async def curvatures(fit: Fit) -> list[Curvature]:
     new = whole - row_squares(inside.T)
     explained = np.minimum(products**2 / np.where(new > 1e-11 * whole, new, np.nan), fit.rss * (1 - 1e-14))
     ts = np.sign(products) * np.sqrt(explained * (fit.df - 1) / (fit.rss - explained)) * (1 if fit.df > 1 else np.nan)
-    found = zip(terms, ts, explained / fit.rss, strict=True)
-    return [Curvature(coded.term.text, t, t_two_sided(t, fit.df - 1), share) for coded, t, share in found]
+    ps, limit = [t_two_sided(t, fit.df - 1) for t in ts], min(BEND_P, ANY_BEND_P / max(len(terms), 1))
+    return [
+        Curvature(coded.term.text, t, p, share, bool(p < limit and share >= BEND_SHARE))
+        for coded, t, p, share in zip(terms, ts, ps, explained / fit.rss, strict=True)
+    ]
 
 
 def component_panel(title: str, fit: Fit, coded: CodedTerm, study: Study, plotted: Plotted) -> Panel:

@@ -157,7 +157,7 @@ def _notes(model: Model, study: Study) -> str:
     spreads = [study.spread(coded.term.node) for coded in fit.design.terms if coded.is_number]
     far = study.config.intercept and any(not spread.low <= 0 <= spread.high for spread in spreads)
     return sentences(
-        "A standardised coefficient is the change in the response for one in its column, both in standard deviations.",
+        "A standardised coefficient has both its column and the response in standard deviations.",
         f"Levels are compared with {listing(references)}." if references and study.config.intercept else None,
         "The intercept has no meaning of its own, since zero lies outside the data." if far else None,
         "A dash marks a coefficient that the data cannot tell from the others." if fit.aliased else None,

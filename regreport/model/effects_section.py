@@ -11,11 +11,11 @@ from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, 
 from regreport.model.effects import Effect, design_rows, grid, typical
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
-from regreport.wording import level, listing, p_clause, sentences, short, supported
+from regreport.wording import count, level, listing, p_clause, sentences, short, supported
 
 PLOTTED = 12
 MOST_LINES = 6
-MOST_LEVELS = 30
+MOST_LEVELS = 40
 _REGULAR_PLURAL = r"[a-z]{2,}([b-dgk-rtwy]|[^hsi]e)s"  # miles and hours, but not inches or ms
 
 
@@ -27,6 +27,8 @@ def main_effects(effects: Sequence[Effect], study: Study, most: int = 4) -> list
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
     held = "With the other predictors held fixed, " if len(effects) > 1 else ""
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
+    if (more := len(clear) - most) > 0:
+        lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
     return [line[0].upper() + line[1:] for line in lines]
 
 
@@ -66,7 +68,7 @@ def _step(effect: Effect, study: Study) -> str:
     node, label = effect.node, study.label(effect.node)
     start, end = _value(study, node, effect.start), _value(study, node, effect.end)
     if isinstance(effect.end, str) or study.distinct(node) <= 2:
-        return f"having {end} as the {label}, rather than {start},"
+        return f"a change in {label} from {start} to {end}"
     if not effect.constant:
         return f"a move in {label} from {start} to {study.amount(end, node)}"
     unit = "days" if study.plan.kind(node) == "date" else study.unit(node)
@@ -92,9 +94,9 @@ def describe(effects: Sequence[Effect], study: Study) -> Section:
         f"The clearest relation is with {study.label(shown[0].node)}." if len(effects) > 1 else None,
         f"The {PLOTTED} clearest of {len(effects):,} are shown." if len(effects) > PLOTTED else None,
     )
-    figure = Figure(
-        caption, _on_one_scale([_panel(effect, study) for effect in shown]), columns=2 if len(shown) in (1, 2, 4) else 3
-    )
+    # A long list of levels makes a tall panel, so those come last.
+    panels = sorted((_panel(effect, study) for effect in shown), key=lambda panel: len(panel.x.names) > MOST_LINES)
+    figure = Figure(caption, _on_one_scale(panels), columns=2 if len(shown) in (1, 2, 4) else 3)
     return Section("model", "", "", [Heading("Effects"), figure], _wrong_signs(effects, study))
 
 

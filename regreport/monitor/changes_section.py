@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from regreport import cells
-from regreport.document import Block, Bullets, Cell, Facts, Finding, Section, Table
+from regreport.document import Block, Bullets, Cell, Facts, Finding, Heading, Section, Table
 from regreport.model.accuracy import Score
 from regreport.monitor.changes import Changes
 from regreport.monitor.drift import BEYOND_CHANCE, LARGE
@@ -81,7 +81,7 @@ def describe(changes: Changes | None, earlier: Snapshot | None) -> Section:
         return Section("changes", TITLE, "There is no earlier run to compare with.")
     blocks: list[Block] = [Bullets([f"Compared with run {earlier.run_id}.", *particulars(changes)]), *tables(changes)]
     if changes.frozen:
-        blocks += ["That run's model, frozen, on today's rows:", _frozen_facts(changes.frozen, earlier)]
+        blocks += [Heading("The last run's model on today's rows"), _frozen_facts(changes.frozen, earlier)]
     else:
         blocks.append(
             "That run's model cannot be scored on today's rows: this run does not read all its columns, "
