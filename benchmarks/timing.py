@@ -1,5 +1,6 @@
 """Whole processes, timed, and the tables that they run on."""
 
+import compileall
 import contextlib
 import shutil
 import statistics
@@ -15,6 +16,9 @@ import psutil
 HERE = Path(__file__).resolve().parent
 DATA = HERE / "data"
 REGREPORT = [str(Path(sys.executable).with_name("regreport"))]
+
+# pip compiles what it installs. A checkout under PYTHONDONTWRITEBYTECODE would be compiled in every timed run.
+compileall.compile_dir(HERE.parent / "regreport", quiet=1)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from regreport.config.schema import DataSettings, Kind
 from regreport.cores import cores
 from regreport.data.arrays import of_numpy, to_mask
-from regreport.data.sources.columns import ColumnReader, shown
+from regreport.data.sources.columns import ColumnReader, is_text, shown
 from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Watch
 from regreport.data.sources.totals import Captioned, Totals, captions_of
 from regreport.data.spool import Spool
@@ -36,7 +36,7 @@ class RawSource:
         return self.first.names
 
     def read(self, wanted: Mapping[str, Kind | None]) -> Table:
-        with self.watch() as digest, ThreadPoolExecutor(min(cores(), 8)) as pool:
+        with self.watch() as digest, ThreadPoolExecutor(cores()) as pool:
             assembly = _Assembly({name: ColumnReader(kind, self.settings) for name, kind in wanted.items()}, pool)
             parts = list(self.spool.add_all(batch for file in self._files() for batch in assembly.batches(file)))
             sha256 = digest()
@@ -98,7 +98,9 @@ class _Assembly:
                 chunk = _without(chunk, certain)
                 captions = captions_of(chunk, file.captions)[0]
             if rows := len(next(iter(chunk.columns.values()))):
-                run = self._pool.map if rows > _THREADED_ROWS else map
+                # Only text takes long enough to repay the threads.
+                texts = sum(is_text(chunk.columns[place].type) for place in places.values())
+                run = self._pool.map if rows > _THREADED_ROWS and texts > 1 else map
                 convert = _Conversion(file, chunk, before).column
                 arrays = list(run(convert, places, places.values(), self.readers.values()))
                 self.left_open |= any(reader.kind is None for reader in self.readers.values())

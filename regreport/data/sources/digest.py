@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ class RowDigest:
         self._heading = heading
         self._streams: dict[tuple[int, int], Any] = defaultdict(hashlib.sha256)
 
-    def add(self, columns: Sequence[pa.Array]) -> None:
-        for place, array in enumerate(columns):
+    def add(self, place: int, pieces: Iterable[pa.Array]) -> None:
+        """More of one column. Each column may have its own thread."""
+        for array in pieces:
             for stream, content in enumerate(_content(array)):
                 self._streams[place, stream].update(np.ascontiguousarray(content))
 

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import contiguous
+from regreport.cores import cores
+from regreport.data.arrays import contiguous, of_floats
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.columns import is_text
 from regreport.data.sources.digest import RowDigest
-from regreport.data.sources.raw import Chunk, Opened, Request, Style, Watch, chunk_rows
+from regreport.data.sources.raw import CHUNK_ROWS, Chunk, Opened, Request, Style, Watch, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
@@ -29,25 +31,30 @@ def open_frame(frame: object) -> tuple[Opened, Watch]:
     names = [clean_name(name) for name in table.column_names]
 
     def chunks(request: Request) -> Iterator[Chunk]:
-        return (Chunk(dict(zip(request, columns, strict=True))) for columns in _slices(table.select(list(request))))
-
-    def sha256() -> str:
-        digest = RowDigest(*names)
-        for columns in _slices(table):
-            digest.add(columns)
-        return digest.sha256()
+        columns = (_pieces(table.column(place), chunk_rows(len(request))) for place in request)
+        return (Chunk(dict(zip(request, pieces, strict=True))) for pieces in zip(*columns, strict=True))
 
     @contextmanager
     def watch() -> Iterator[Callable[[], str]]:
-        with ThreadPoolExecutor(1) as pool:
-            yield pool.submit(sha256).result
+        digest = RowDigest(*names)
+        with ThreadPoolExecutor(cores()) as pool:
+            hashing = [
+                pool.submit(digest.add, place, _pieces(column, CHUNK_ROWS))
+                for place, column in enumerate(table.columns)
+            ]
+
+            def sha256() -> str:
+                for column in hashing:
+                    column.result()
+                return digest.sha256()
+
+            yield sha256
 
     return Opened(NAME, names, chunks, text_columns(table.schema), Style(typed=True)), watch
 
 
-def _slices(table: pa.Table) -> Iterator[list[pa.Array]]:
-    step = chunk_rows(table.num_columns)
-    return ([contiguous(column) for column in table.slice(start, step).columns] for start in range(0, len(table), step))
+def _pieces(column: pa.ChunkedArray, rows: int) -> Iterator[pa.Array]:
+    return (contiguous(column.slice(start, rows)) for start in range(0, len(column), rows))
 
 
 def _to_arrow(frame: Any) -> pa.Table:
@@ -72,6 +79,8 @@ def _from_pandas(frame: Any) -> pa.Table:
 
 
 def _from_series(values: Any) -> pa.Array:
+    if values.dtype == np.float64:  # NumPy finds the NaNs sooner than Arrow
+        return of_floats(values.to_numpy())
     try:
         array = pa.array(values, from_pandas=True)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):

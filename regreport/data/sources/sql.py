@@ -38,7 +38,8 @@ def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tupl
         with _told_as(Refusal, "data.sql failed", url), connection, result:
             for rows in result.partitions(chunk_rows(4 * len(names))):
                 columns = [of_cells(cells) for cells in zip(*rows, strict=True)]
-                digest.add(columns)
+                for place, column in enumerate(columns):
+                    digest.add(place, [column])
                 yield Chunk({place: columns[place] for place in request})
 
     notes = [f"Rows from {url.get_backend_name()}, in the order in which the query gave them."]
