@@ -6,7 +6,7 @@ from pathlib import Path
 from regreport.audit.folders import inside
 from regreport.audit.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
 from regreport.document import Table
-from regreport.monitor import changes_section
+from regreport.monitor import change_findings, changes_section
 from regreport.monitor.changes import compare
 from regreport.wording import number, percent
 
@@ -39,7 +39,7 @@ def _one_model(first: Path, second: Path) -> Iterator[str]:
     if before.error is not None and after.error is not None:
         yield f"Leave-one-out error: {number(before.error)}, now {number(after.error)}."
     yield from changes_section.particulars(changes)
-    yield from (finding.message for finding in changes_section.findings(changes, earlier))
+    yield from (finding.message for finding in change_findings.findings(changes, earlier))
     recorded = read_json(second, RESULTS, dict)["changes"]
     if (
         recorded

@@ -9,11 +9,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from regreport import cells
 from regreport.analysis.conclude import FORMAT
 from regreport.analysis.plain import plain
 from regreport.analysis.prepare import Loaded, check_exclusions
-from regreport.audit import methods
+from regreport.audit import groups_section, methods
 from regreport.audit.manifest import Digest, Inputs, sha256
 from regreport.audit.runs import Precedent, Run, about, single_run, timestamp, title_of
 from regreport.data.arrange import split
@@ -22,27 +21,11 @@ from regreport.data.rows import Rows
 from regreport.data.spool import Spool
 from regreport.design.survey import count_exclusions
 from regreport.document import (
-    Axis,
-    Block,
-    Cell,
-    Figure,
-    Intervals,
-    Link,
-    Panel,
     Report,
-    Section,
-    Status,
-    Summary,
-    Table,
     Verdict,
 )
 from regreport.errors import Refusal
 from regreport.stats.distributions import chi_squared_above
-from regreport.wording import count, level, listing, sentences
-
-PLOTTED_COEFFICIENTS = 6
-PLOTTED_GROUPS = 60
-DIFFERS_P = 0.01
 
 
 def folder_of(group: str) -> str:
@@ -112,66 +95,22 @@ def _overview(
     ungrouped: int,
 ) -> Run:
     config, used = loaded.plan.config, sum(entry.get("rows_used", 0) for entry in entries)
-    named = {
-        verdict: [entry["name"] for entry in entries if entry["verdict"] == verdict]
-        for verdict in ("failed", "review", None)
-    }
+    verdicts = {entry["verdict"] for entry in entries}
     # A group that cannot be fitted cannot meet a gate either.
-    is_failed = named["failed"] or (named[None] and config.gates != type(config.gates)())
-    verdict: Verdict = "failed" if is_failed else "review" if named["review"] or named[None] else "sound"
-    troubles = {
-        "A gate is broken for": named["failed"],
-        "Review is needed for": named["review"],
-        "No model can be fitted for": named[None],
+    is_failed = "failed" in verdicts or (None in verdicts and config.gates != type(config.gates)())
+    verdict: Verdict = "failed" if is_failed else "review" if verdicts & {"review", None} else "sound"
+    results = {
+        "format": FORMAT,
+        "verdict": verdict,
+        "by": config.by,
+        "data": {"rows_read": loaded.table.rows, "rows_used": used, "rows_without_group": ungrouped},
+        "groups": entries,
+        "differences": list(_differences(entries, runs)),
     }
-    reason = (
-        sentences(*(f"{words} {listing(names)}." for words, names in troubles.items() if names))
-        or "No finding changes a conclusion in any group."
-    )
-    differences = list(_differences(entries, runs))
-    differing = [row["name"] for row in differences if row["p"] < DIFFERS_P]
-    lead = (
-        f"The groups differ in the coefficient of {listing(differing)}."
-        if differing
-        else "No coefficient differs clearly between the groups."
-    )
-    figures = [
-        ("groups fitted", f"{len(runs):,} of {len(entries):,}"),
-        ("rows used", f"{used:,} of {loaded.table.rows:,}"),
-    ]
-    lost = f" {count(ungrouped, 'row has', 'rows have')} no {config.by}, and are in none." if ungrouped else ""
-    sections = [
-        Section(
-            "groups",
-            "The groups",
-            f"Each value of {config.by} has a report of its own.{lost}",
-            [_groups_table(entries)],
-        ),
-        Section("coefficients", "Coefficients compared", lead, _compared(differences, entries, config.confidence)),
-        methods.describe(inputs),
-    ]
-    title = f"{title_of(loaded)}, by {config.by}"
-    report = Report(
-        title,
-        Summary(verdict, reason, figures, [lead]),
-        sections,
-        about(loaded),
-        config.document.purpose,
-        inputs.run_id,
-        timestamp(moment),
-    )
-    data = {"rows_read": loaded.table.rows, "rows_used": used, "rows_without_group": ungrouped}
-    results = plain(
-        {
-            "format": FORMAT,
-            "verdict": verdict,
-            "by": config.by,
-            "data": data,
-            "groups": entries,
-            "differences": differences,
-        }
-    )
-    return Run(inputs, moment, results, report, Digest(title, verdict, used), groups=runs)
+    title, summary = f"{title_of(loaded)}, by {config.by}", groups_section.summary(results)
+    sections = [*groups_section.describe(results, config.confidence), methods.describe(inputs)]
+    report = Report(title, summary, sections, about(loaded), config.document.purpose, inputs.run_id, timestamp(moment))
+    return Run(inputs, moment, plain(results), report, Digest(title, verdict, used), groups=runs)
 
 
 def _differences(entries: list[dict[str, Any]], runs: dict[str, Run]) -> Iterator[dict[str, Any]]:
@@ -198,44 +137,3 @@ def _differences(entries: list[dict[str, Any]], runs: dict[str, Run]) -> Iterato
             "q": q,
             "p": p,
         }
-
-
-def _groups_table(entries: list[dict[str, Any]]) -> Table:
-    def line(entry: dict[str, Any]) -> list[Cell]:
-        r_squared, error = (np.nan if entry.get(key) is None else entry[key] for key in ("r_squared", "loo_rmse"))
-        name = Link(entry["name"], f"{entry['folder']}/report.html") if entry["verdict"] else entry["name"]
-        facts = [cells.whole(entry.get("rows_used", 0)), cells.r_squared(r_squared), cells.number(error)]
-        return [name, Status(entry["verdict"] or "not assessed"), *facts, *[entry.get("refusal", "")] * has_refusals]
-
-    has_refusals = any("refusal" in entry for entry in entries)
-    heads = ["Group", "Verdict", "Rows", "R²", "Error", *["Why not"] * has_refusals]
-    return Table(
-        "groups", "Each group's verdict, fit and leave-one-out error.", heads, [line(entry) for entry in entries]
-    )
-
-
-def _compared(differences: list[dict[str, Any]], entries: list[dict[str, Any]], confidence: float) -> list[Block]:
-    ranked = sorted(differences, key=lambda row: -row["q"])
-    shown = [entry for entry in entries if entry["verdict"]][:PLOTTED_GROUPS]
-
-    def panel(name: str) -> Panel:
-        rows: list[dict[str, Any]] = [
-            next((row for row in entry["coefficients"] if row["name"] == name), {}) for entry in shown
-        ]
-        ends = np.array([[row.get(key) for key in ("estimate", "lower", "upper")] for row in rows], float)
-        return Panel(name, Axis("Coefficient"), Axis(names=[entry["name"] for entry in shown]), [Intervals(*ends.T)])
-
-    rows: list[list[Cell]] = [
-        [
-            row["name"],
-            cells.whole(row["groups"]),
-            *(cells.number(row[key]) for key in ("lowest", "pooled", "highest")),
-            cells.p_value(row["p"], DIFFERS_P),
-        ]
-        for row in ranked
-    ]
-    heads = ["Coefficient", "Groups", "Lowest", "Pooled", "Highest", "p"]
-    table = Table("differences", "Cochran's Q test that a coefficient is the same in every group.", heads, rows, 40)
-    first = f" The first {PLOTTED_GROUPS} groups are shown." if len(entries) > PLOTTED_GROUPS else ""
-    caption = f"The coefficients that vary most, by group, with {level(confidence)} intervals.{first}"
-    return [table, Figure(caption, [panel(row["name"]) for row in ranked[:PLOTTED_COEFFICIENTS]])] if ranked else []

@@ -1,20 +1,16 @@
 """The changes since an earlier run, in words: for the report, and for `regreport diff`."""
 
-from collections.abc import Iterator
-
 from regreport import cells
-from regreport.document import Block, Bullets, Cell, Facts, Finding, Heading, Section, Table
+from regreport.document import Block, Bullets, Cell, Facts, Heading, Section, Table
 from regreport.model.accuracy import Score
+from regreport.monitor.change_findings import findings
 from regreport.monitor.changes import Changes
 from regreport.monitor.drift import BEYOND_CHANCE, LARGE
 from regreport.monitor.snapshot import Snapshot
-from regreport.stats.distributions import binomial_at_most
-from regreport.wording import fixed, level, listing, number, percent, sentences, short, supported
+from regreport.wording import level, listing, number, percent, sentences, supported
 
 TITLE = "Changes since the last run"
 SHOWN_ROWS = 15
-COVERAGE_SHORTFALL = 0.15
-MOST_FINDINGS = 3
 
 
 def headline(changes: Changes, earlier: Snapshot) -> str:
@@ -99,78 +95,4 @@ def _frozen_facts(score: Score, earlier: Snapshot) -> Facts:
             (f"Within its {level(model.confidence)} intervals", percent(score.coverage)),
             ("Extrapolations", percent(score.extrapolated)),
         ]
-    )
-
-
-def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
-    stale = _stale(changes.frozen, earlier)
-    failing = (
-        f"The last run's model is {percent(changes.frozen.relative_error)} off on today's rows."
-        if stale and changes.frozen
-        else None
-    )
-    moved = [shift for shift in changes.coefficients if shift.moved]
-    for drift in [drift for drift in changes.drift if drift.beyond_chance > LARGE][:MOST_FINDINGS]:
-        if drift.factor and (stale or moved):
-            message = sentences(
-                f"{drift.column} is about {short(drift.factor, 2)} times what it was, as if its unit had changed.",
-                failing,
-            )
-            explains = (("coefficient_shift", None), ("stale_model", None))
-            yield Finding(
-                "unit_change",
-                "serious",
-                drift.column,
-                message,
-                "Check how the column was exported.",
-                weight=12,
-                explains=explains,
-            )
-        else:
-            message = f"The values of {drift.column} have drifted (PSI {fixed(drift.psi, 2)})."
-            yield Finding(
-                "drift",
-                "caution",
-                drift.column,
-                message,
-                "Check that these rows come from the same population.",
-                weight=5,
-            )
-    for shift in moved[:MOST_FINDINGS]:
-        ends = f"from {supported(shift.before, shift.std_error)} to {supported(shift.after, shift.std_error)}"
-        message = sentences(
-            f"The {shift.name} coefficient moved {ends}, by {fixed(abs(shift.z), 1)} standard errors.", failing
-        )
-        action = "Find what changed in the process or the data before you use either model."
-        yield Finding(
-            "coefficient_shift", "serious", shift.name, message, action, weight=11, explains=(("stale_model", None),)
-        )
-    yield from [stale] if stale else []
-    for drift in changes.drift:
-        if drift.new_levels:
-            message = f"{drift.column} has levels that the last run had not seen: {listing(drift.new_levels)}."
-            yield Finding(
-                "new_level",
-                "caution",
-                drift.column,
-                message,
-                "Check that they are new, and not new spellings.",
-                weight=4,
-            )
-
-
-def _stale(score: Score | None, earlier: Snapshot) -> Finding | None:
-    promised = earlier.state.model.confidence
-    if score is None or not score.coverage < promised - COVERAGE_SHORTFALL:
-        return None
-    if binomial_at_most(round(score.coverage * score.rows), score.rows, promised) >= BEYOND_CHANCE / 10:
-        return None
-    message = f"The last run's {level(promised)} intervals cover only {percent(score.coverage)} of today's rows."
-    return Finding(
-        "stale_model",
-        "serious",
-        None,
-        message,
-        "Stop using that model's predictions until the cause is known.",
-        weight=10,
     )

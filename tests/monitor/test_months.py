@@ -67,3 +67,17 @@ def test_new_levels_and_config_changes_are_named(tmp_path, cli):
     assert found["changes"]["config_changed"] == ["confidence", "baseline"]
     assert finding(found, "new_level")["message"].endswith("seen: s.")
     assert found["changes"]["frozen"]["extrapolated"] >= (table.g == "s").mean()
+
+
+def test_a_changed_unit_is_named_however_many_columns_drifted_more(tmp_path, cli):
+    def month(seed, shift, unit):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.normal(size=(400, 4)) + shift, columns=list("abcd"))
+        size = rng.lognormal(0, 0.5, 400)
+        table.assign(size=size * unit, y=5 * size + rng.normal(size=400)).to_csv(tmp_path / "data.csv", index=False)
+        return cli("run", tmp_path / "model.yaml", "--formats", "html")[0]
+
+    (tmp_path / "model.yaml").write_text(
+        "data: data.csv\nresponse: y\npredictors: all\ngates: {fail_on: [unit_change]}"
+    )
+    assert [month(1, shift=0, unit=1), month(2, shift=5, unit=2)] == [0, 3]
