@@ -106,7 +106,9 @@ def init(data: Path, response: str | None) -> None:
     """Write a commented config for DATA, in the current folder."""
     from regreport.data.starter import starter_config
 
-    text = starter_config(data, response, Path.cwd())
+    text, problems = starter_config(data, response, Path.cwd())
+    for problem in problems:
+        click.echo(problem, err=True)
     name = data.resolve().name.partition(".")[0].strip("*?[] ") or "report"
     _create({Path(f"{name}.yaml"): text.encode()})
 

@@ -14,6 +14,7 @@ from regreport.data.rows import Batches, Rows, batch_rows_for
 from regreport.data.sources import open_source
 from regreport.data.spool import Spool
 from regreport.data.table import Column, Part, Table
+from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
 from regreport.design.matrix import Design, make_design
 from regreport.design.new_rows import NewRows, rows_to_predict
@@ -51,6 +52,7 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
     plan = make_plan(file, source.names)
     table = source.read(plan.wanted())
     plan = settle(plan, table)
+    check_dates(plan)
     if file.config.gates.max_age_days is not None and plan.time and plan.kind(plan.time) != "date":
         raise Refusal(f"{file.place('gates', 'max_age_days')}: this needs `time` to hold dates, and it holds numbers.")
     return Loaded(plan, _in_time_order(table, plan.time, spool) if plan.time else table, rows_to_predict(plan, spool))

@@ -68,6 +68,9 @@ class Converter:
             kinds = (kind.item_type,) * len(items)
         if isinstance(node, SequenceNode) and node.flow_style:
             self._find_split_terms(items, path)
+        if path[-1] == "predictors" and _is_plain(node) and re.search(r"[\w)`] *\+ *([^\W\d]|`)", node.value):
+            listed = ", ".join(piece.strip() for piece in node.value[:300].split("+"))
+            self._wrong(node, path, f"+ adds columns up. List the terms, as [{listed}], or put one sum in brackets.")
         return tuple(self._value(item, kinds[at], (*path, at)) for at, item in enumerate(items))
 
     def _find_split_terms(self, items: list[Node], path: KeyPath) -> None:

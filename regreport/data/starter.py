@@ -62,8 +62,8 @@ class _Profile:
         return "see the key 'time'" if self.kind == "date" else None
 
 
-def starter_config(data: Path, response: str | None, folder: Path) -> str:
-    """`folder` is where the config will be saved. Columns that cannot serve are listed, commented out."""
+def starter_config(data: Path, response: str | None, folder: Path) -> tuple[str, list[str]]:
+    """The config to save in `folder`, and why some columns cannot be read. Those that cannot serve are comments."""
     with Spool() as spool:
         source = open_source(DataSettings(path=str(data)), Path.cwd(), spool)
         counts = Counter(filter(None, source.names))
@@ -83,7 +83,8 @@ def starter_config(data: Path, response: str | None, folder: Path) -> str:
                     raise
                 unread[refusal.column] = str(refusal)
     path = Path(os.path.relpath(data.absolute(), folder.absolute())).as_posix()
-    return _write(path, profiles, chosen or None, unread)
+    problems = [f"Left out '{name}': {why}" for name, why in unread.items()]
+    return _write(path, profiles, chosen or None, unread), problems
 
 
 def _profiles(table: Table) -> dict[str, _Profile]:

@@ -1,7 +1,7 @@
 """The first pass: account for every row, summarise the columns, and refuse what cannot be fitted."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,13 +9,14 @@ import numpy as np
 
 from regreport.data.frame import Frame, Labels, is_missing
 from regreport.data.scan import Reducer, each, together, total
+from regreport.design.conditions import absent_levels
 from regreport.design.evaluate import numbers, values
 from regreport.design.plan import Plan
 from regreport.design.selection import Selection
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
 from regreport.stats.arrays import Floats, Mask
-from regreport.wording import count, listing, short
+from regreport.wording import count, listing, sentences, short
 
 MAX_LEVELS = 1000
 MIN_ROWS = 3
@@ -46,6 +47,7 @@ class Survey:
     spreads: Mapping[Node, Spread]
     counts: Mapping[str, Mapping[str, int]]  # each category's levels, in the model's order
     lost_levels: Mapping[str, tuple[str, ...]]
+    absent_levels: Sequence[tuple[str, str]]
 
     @property
     def positive(self) -> frozenset[Node]:
@@ -60,17 +62,20 @@ async def take_survey(plan: Plan) -> Survey:
     nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *plan.declared.inputs(), *roles]))
     numeric = [node for node in nodes if plan.kind(node) != "category"]
     categories = [node.name for node in nodes if node not in numeric]
-    accounts, excluded, moments, levels, _ = await together(
+    accounts, excluded, moments, levels, absent, _ = await together(
         total(partial(_account, selection)),
         count_exclusions(plan),
         Reducer(partial(_moments, selection, numeric), _pooled),
         each(Reducer(partial(_levels, selection, name), partial(_both_levels, name)) for name in categories),
+        absent_levels(plan),
         _refuse_undefined(plan, selection),
     )
     rows_read, dropped, missing = accounts
     rows_used = rows_read - dropped.total()
     if rows_used < MIN_ROWS:
-        raise Refusal(_too_few(rows_read, dropped, missing))
+        unknown = (f"No row has '{level}' as its {name}." for name, level in absent)
+        few = f"Too few rows: {rows_used:,} of {rows_read:,} can be used, and a report needs {MIN_ROWS}."
+        raise Refusal(sentences(few, losses(dropped, missing) or "Add more rows.", *unknown))
     spreads = {
         node: Spread(mean, float(np.sqrt(squares / (rows_used - 1))), low, high)
         for node, (_, mean, squares, low, high) in zip(numeric, moments.T.tolist(), strict=True)
@@ -78,7 +83,7 @@ async def take_survey(plan: Plan) -> Survey:
     _check_spreads(plan, spreads)
     used = {name: _ordered(plan, name, kept) for name, (kept, _) in zip(categories, levels, strict=True)}
     lost = {name: tuple(sorted(set(gone) - set(kept))) for name, (kept, gone) in zip(categories, levels, strict=True)}
-    return Survey(rows_read, rows_used, dict(dropped), dict(missing), dict(excluded), spreads, used, lost)
+    return Survey(rows_read, rows_used, dict(dropped), dict(missing), dict(excluded), spreads, used, lost, absent)
 
 
 def _split(selection: Selection, frame: Frame) -> tuple[dict[str, Mask], Mask, Frame]:
@@ -199,13 +204,13 @@ def _described(factor: Node, selection: Selection, rows: Frame) -> list[str]:
     return [f"row {row}{named} has {listing(facts)}" for row, named, *facts in cells]
 
 
-def _too_few(rows_read: int, dropped: Counter[str], missing: Counter[str]) -> str:
-    losses = listing(f"{rows:,} {DROP_REASONS[reason]}" for reason, rows in dropped.items())
-    gaps = listing(f"{name} ({rows:,})" for name, rows in missing.most_common())
-    return (
-        f"Too few rows: {rows_read - dropped.total():,} of {rows_read:,} can be used, and a report needs {MIN_ROWS}."
-        + (f" Dropped: {losses}." if losses else " Add more rows.")
-        + (f" Values are missing in {gaps}: fill them in, or leave the column out." if gaps else "")
+def losses(dropped: Mapping[str, int], missing: Mapping[str, int]) -> str:
+    """Where the rows went, for a refusal."""
+    reasons = listing(f"{rows:,} {DROP_REASONS[reason]}" for reason, rows in dropped.items())
+    gaps = listing(f"{name} ({rows:,})" for name, rows in Counter(missing).most_common())
+    return sentences(
+        reasons and f"Dropped: {reasons}.",
+        gaps and f"Values are missing in {gaps}: fill them in, or leave the column out.",
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from regreport.errors import Refusal, suggest
@@ -13,6 +13,7 @@ from regreport.errors import Refusal, suggest
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
 FUNCTIONS = ("log", "log10", "log1p", "exp", "sqrt", "abs")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -33,6 +34,7 @@ _NAME = r"[^\W\d][\w.]*"
 _TOKEN = re.compile(
     rf"""\s*(?:`(?P<quoted>(?:[^`]|``)+)`
     |(?P<text>"[^"]*"|'[^']*')
+    |(?P<date>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:[T ][0-9]{{2}}(?::[0-9]{{2}}){{1,2}})?(?![\w.]))
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<name>{_NAME})(?P<call>\s*\()?
     |(?P<symbol>\*\*|[=!<>]=|[-−+*/^<>=(),:\[\]])
@@ -61,6 +63,11 @@ class Node(NamedTuple):
     @property
     def is_variable(self) -> bool:
         return self.op in ("column", "derived")
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
 
     def variables(self) -> tuple[Node, ...]:
         """The columns and derived columns, as they are written."""
@@ -146,8 +153,8 @@ def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], look
     def leaf() -> Node:
         if token["number"]:
             return Node("number", value=float(token["number"]))
-        if token["text"]:
-            return Node("text", value=token["text"][1:-1])
+        if token["text"] or token["date"]:
+            return Node("text", value=token["date"] or token["text"][1:-1])
         if node := lookup(name):
             return node
         raise Refusal(unknown(name))

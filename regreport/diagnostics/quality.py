@@ -155,6 +155,11 @@ def _levels(study: Study) -> Iterator[Finding]:
                 "The model says nothing about those. Fill in their rows if you can.",
                 weight=3,
             )
+    for name, level in study.survey.absent_levels:
+        message = f"A condition names '{level}', and no row has that as its {name}."
+        yield Finding(
+            "absent_level", "note" if study.plan.by else "caution", name, message, "Check its spelling.", weight=9
+        )
 
 
 def _losses(study: Study) -> Iterator[Finding]:

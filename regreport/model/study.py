@@ -13,7 +13,7 @@ from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
 from regreport.design.plan import Formula, Plan
 from regreport.design.selection import RowNames
-from regreport.design.survey import Spread, Survey
+from regreport.design.survey import Spread, Survey, losses
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
 from regreport.model.accuracy import Forecaster
@@ -124,7 +124,7 @@ async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
     if not fit.df and fit.n < MIN_RIDGE_ROWS:
         raise Refusal(
             f"Too few rows: {count(len(design.columns), 'coefficient')} cannot be judged on {count(fit.n, 'row')}. "
-            "Add rows, or drop predictors."
+            + (losses(survey.dropped, survey.missing) or "Add rows, or drop predictors.")
         )
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")

@@ -97,6 +97,18 @@ def test_a_name_that_only_looks_like_a_caption_is_data(read, rows):
     assert read(FIRMS + rows).table.rows == 4 + rows.count("\n")
 
 
+def test_a_block_of_statistics_is_not_data(read, refusal):
+    assert read(FIRMS + "Average,235,54.25\nMedian,215,51\nSt. dev,117,33\n").reading.skipped == {"totals row": 3}
+    assert "'Average' sums up" in refusal(FIRMS + "Average,235,54.25\nSpread,117,33\n")
+    assert "'Total' sums up" in refusal(FIRMS + "Total,940,217\nTarget,900,200\n")
+
+
+@pytest.mark.parametrize("content", ["1,2.5\n2,3.5\n3,1\n", "north,1,2\nsouth,3,4\nnorth,5,6\n"])
+def test_a_first_row_of_data_is_not_taken_for_names(read, refusal, content):
+    assert "no header" in refusal(content)
+    assert read(content, header_row=1).table.rows == 2
+
+
 def test_a_doubtful_last_row_is_refused(refusal):
     assert "'Total' at the end" in refusal(FIRMS + "Total,260,100\n")
 

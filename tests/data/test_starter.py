@@ -18,7 +18,7 @@ def start(tmp_path):
         folder.mkdir(exist_ok=True)
         with data.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
-        (folder / "a.yaml").write_text(starter_config(data, response, folder), encoding="utf-8")
+        (folder / "a.yaml").write_text(starter_config(data, response, folder)[0], encoding="utf-8")
         regreport.analyze(folder / "a.yaml")  # it must run as it is
         return load_config(folder / "a.yaml")
 
@@ -50,6 +50,16 @@ def test_columns_that_cannot_serve_are_commented_out(start):
     file = start(columns)
     assert (file.config.id, file.config.response, file.config.predictors) == ("order_id", "price", ("site", "x"))
     assert all(said in file.text for said in ("# - day", "# - remark", "constant", "'4..1'", "category, 3 levels"))
+
+
+def test_a_column_that_cannot_be_read_is_not_left_out_in_silence(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        f"{'tbc' if at == 7 else at * at % 11},{a},{y}"
+        for at, (a, y) in enumerate(zip(numbers(1), numbers(2), strict=True))
+    ]
+    (tmp_path / "sales.csv").write_text("\n".join(["spend,a,y", *rows]))
+    assert "Left out 'spend': sales.csv, data row 8" in cli("init", "sales.csv")[1]
 
 
 def test_there_are_never_more_predictors_than_the_rows_can_bear(start):

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from support import estimates, linear, results
+from support import estimates, finding, linear, project, results
 
 from regreport import Refusal
 from regreport.data.frame import Frame, Labels
@@ -118,6 +118,34 @@ def test_every_row_is_accounted_for_once():
         models={"more": {"predictors": ["g"]}},
     )["data"]
     assert (data["rows_used"], data["dropped"]) == (45, {"where": 1, "excluded": 1, "missing": 2, "zero_weight": 1})
+
+
+DAILY = linear(60).assign(day=pd.date_range("2024-01-01", periods=60))
+
+
+@pytest.mark.parametrize("where", ["day >= 2024-02-01", '"2024-02-01" <= day', "day > 2024-01-31 12:00"])
+def test_a_date_needs_no_quotes(where):
+    assert results(DAILY, ["a"], where=where)["data"]["rows_used"] == 29
+
+
+@pytest.mark.parametrize("where", ["day >= 2/1/2024", "2024 < day", "a > 0 and day > 2024-2-1"])
+def test_a_date_is_not_compared_with_a_number(where):
+    with pytest.raises(Refusal, match="Write a date as 2024-12-31"):
+        results(DAILY, ["a"], where=where)
+
+
+def test_a_misspelt_level_in_a_condition_does_not_pass_unseen():
+    with pytest.raises(Refusal, match="Did you mean 'q'"):
+        results(linear(), ["a"], where='g != "Q"')
+    assert "'z'" in finding(results(linear(), ["a"], where='g in ("p", "z")'), "absent_level")["message"]
+    assert not finding(results(linear(), ["a"], where='g != "p"'), "absent_level")
+
+
+def test_a_formula_is_not_taken_for_a_sum(tmp_path, cli):
+    config = project(tmp_path) / "model.yaml"
+    config.write_text("data: data.csv\nresponse: y\npredictors: a + b")
+    code, said = cli("check", config)
+    assert (code, "as [a, b]" in said) == (2, True)
 
 
 def test_an_exclusion_must_match_a_row():

@@ -37,6 +37,11 @@ def find_layout(rows: Sequence[Cells], header: int | None, name: str) -> Layout:
     used, numeric = _profile(body)
     if header is None:
         header = _find_header(rows, filled, used, numeric)
+        if _is_data(rows[header], [rows[at] for at in filled if at > header], numeric):
+            raise Refusal(
+                f"{name} seems to have no header: its first row is like the others. Add a row of column names above "
+                "it or, if these are the names, give their row in data.header_row."
+            )
     units = []
     for at in [at for at in filled if at > header][:2]:
         if not _is_units(rows[at], numeric):
@@ -89,6 +94,17 @@ def _find_header(rows: Sequence[Cells], filled: list[int], used: set[int], numer
         if cover[at] > cover[header] or (cover[at] == cover[header] and (set_apart or _is_title(rows[header]))):
             header = at
     return header
+
+
+def _is_data(row: Cells, below: Sequence[Cells], numeric: set[int]) -> bool:
+    """Years and other whole numbers may be names, but not measurements, nor a level of the column itself."""
+    if not numeric or _words(row, numeric):
+        return False
+    measured = any(re.fullmatch(r"-?\d+[.,]\d+", row[at]) for at in numeric if at < len(row))
+    texts = [at for at, cell in enumerate(row) if cell and at not in numeric]
+    others = [other for other in below if other != row]
+    recurring = any(row[at] in other[at : at + 1] for at in texts for other in others)
+    return recurring or measured
 
 
 def _is_all_but_first(row: Cells, used: set[int]) -> bool:

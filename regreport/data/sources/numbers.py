@@ -22,7 +22,9 @@ NO_NUMBER = (*NEVER_A_LEVEL, "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "N
 
 _GAP = "[ \xa0\u2009\u202f]"
 _MINUS = "[-−–]"
-_UNIT = "(?:[$€£¥₹₩₽₺₪%]|R\\$|US\\$)"
+_CURRENCY = "(?:[$€£¥₹₩₽₺₪]|R\\$|US\\$)"
+_UNIT = f"(?:{_CURRENCY}|%)"
+_NIL = f"(?:{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY})"  # how a spreadsheet's accounting format shows zero
 _AS_CATEGORY = "If the column holds categories, give it 'type: category' under columns."
 
 
@@ -36,7 +38,7 @@ def _number(decimal: str) -> str:
     digits, sign = _digits(decimal), f"(?:\\+|{_MINUS})"
     amount = f"(?:{_UNIT}{_GAP}*{digits}|{digits}(?:{_GAP}*{_UNIT})?)"
     unit = f"{_UNIT}{_GAP}*"
-    return rf"{sign}?{amount}|{unit}{sign}{digits}|{amount}-|\({amount}\)|{unit}\({digits}\)"
+    return rf"{sign}?{amount}|{unit}{sign}{digits}|{amount}-|\({amount}\)|{unit}\({digits}\)|{_NIL}"
 
 
 _WITH_MARK = {mark: _number(mark) for mark in ".,"}
@@ -141,6 +143,7 @@ class NumberParser:
             raise BadValue(wrong.argmax(), _why_not(texts[wrong.argmax() :][:1], decimal))
         self._check_unit(texts)
         self.grouped |= bool(matches(texts, rf".*\d[^\deE{decimal}]\d\d.*").any())
+        texts = pc.replace_substring_regex(texts, f"^{_NIL}$", "0")
         texts = pc.replace_substring_regex(texts, r"^[^\d]*\((.*)\)$|^(.*)-$", r"-\1\2")
         texts = pc.replace_substring_regex(pc.replace_substring_regex(texts, _MINUS, "-"), rf"[^-\deE{decimal}]", "")
         if self.unit == "%":  # moving the point, unlike dividing, gives the nearest double

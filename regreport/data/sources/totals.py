@@ -19,7 +19,10 @@ _TOTAL = (
     r"|合計|合计|итого"
 )
 _PLAIN_TOTAL = rf"\W*({_TOTAL})\W*"
-_STATISTIC = r"average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|mittelwert|moyenne|overall|all"
+_MEAN = "average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
+_STATISTIC = (
+    rf"{_MEAN}|median|min(imum)?|max(imum)?|count|st(d|andard)?\.? ?(dev(iation)?|err(or)?)|variance|overall|all"
+)
 # "Total" and "Average", and also "North total" and "Total (35 races)".
 CAPTION = rf"(?i:\W*({_TOTAL}|{_STATISTIC})\W*|.* (sub)?total\W*|\W*(grand |sub)?totals?\W.*)"
 _TAIL_ROWS = 8
@@ -132,10 +135,25 @@ class Totals:
         levels = self._levels | {caption for row, caption in captions.items() if row < start}
         if start < end and self._rows + start > 2 and not levels & {captions[row] for row in range(start, end)}:
             end = start if self._are_summaries(columns, start, captions) else end
+        self._check_nothing_follows(columns, captions, start)
         if end > 0 and end - 1 not in captions and self._is_bare_total(columns, end - 1):
             end -= 1
         self._opened.skipped["totals row"] += batch.num_rows - end
         return Captioned(batch.slice(0, end), {row: text for row, text in captions.items() if row < end})
+
+    def _check_nothing_follows(self, columns: list[Floats], captions: dict[int, str], end: int) -> None:
+        """Rows below the sums or the means of the whole table are more statistics, whatever they are called."""
+        uses = Counter(captions.values())
+        for row in sorted(captions.keys() & range(end - _TAIL_ROWS, end)):
+            caption, above = captions[row], self._rows + row
+            if uses[caption] > 1 or caption in self._levels | self._summaries or above < 2 * (end - row):
+                continue
+            values, sums = _row(columns, row), self._sums + _sums(columns, 0, row)
+            if _is_sum(values, sums / above if re.fullmatch(rf"(?i)\W*({_MEAN})\W*", caption) else sums):
+                raise Refusal(
+                    f"{self._opened.name}: the row {caption!r} sums up the rows above it, and more rows follow. "
+                    "Remove the rows at the end that are not data."
+                )
 
     def _are_summaries(self, columns: list[Floats], start: int, captions: dict[int, str]) -> bool:
         """A last row called Total, Max or Total Energies may also be just one more row."""
@@ -149,7 +167,7 @@ class Totals:
             if np.isnan(values).all() or (plain and (values > np.maximum(highest, sums / 2)).any()):
                 return True
         for caption, _ in rows:
-            if re.fullmatch(rf"(?i)\W*({_TOTAL}|average|avg|mean|median|overall|m(in|ax)imum)\W*", caption):
+            if re.fullmatch(rf"(?i)\W*({_TOTAL}|{_MEAN}|median|overall|m(in|ax)imum)\W*", caption):
                 raise Refusal(
                     f"{self._opened.name}: the row {caption!r} at the end may sum up the others, but its numbers are "
                     "not their sums or means. Remove the row if it is not data, or else give it another name."
