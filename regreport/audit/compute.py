@@ -77,6 +77,8 @@ def check(file: ConfigFile) -> str:
         read_json(file.folder / file.config.baseline, MANIFEST, Manifest)
     survey, formula = prepared.survey, prepared.plan.declared
     rows = f"{survey.rows_used:,} of the {survey.rows_read:,} rows of {loaded.table.reading.name} can be used."
+    if loaded.plan.by:
+        rows += f" Any with no {loaded.plan.by.name} will be left out too."
     return sentences(
         f"It models {formula.response.text} on {listing(formula.texts, 12)}.", rows, *loaded.table.reading.notes
     )

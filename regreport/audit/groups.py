@@ -19,7 +19,9 @@ from regreport.data.arrange import split
 from regreport.data.engine import Engine
 from regreport.data.rows import Rows
 from regreport.data.spool import Spool
-from regreport.design.survey import count_exclusions
+from regreport.data.table import Table
+from regreport.design.plan import Plan
+from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import (
     Report,
     Verdict,
@@ -53,7 +55,7 @@ def grouped_run(
     runs, entries = {}, []
     for done, name in enumerate(names):
         engine.progress("Fitting the groups", done, len(names))
-        own = msgspec.structs.replace(inputs, group=name)
+        own = msgspec.structs.replace(inputs, group=name, earlier_groups=None)
         precedent = precedent_of(own, folder_of(name))
         try:
             run = runs[folder_of(name)] = single_run(
@@ -67,13 +69,20 @@ def grouped_run(
             f"No group of '{plan.by.name}' can be fitted. "
             + (f"For {names[0]}: {entries[0]['refusal']}" if names else "The column is empty.")
         )
-    return _overview(loaded, inputs, moment, entries, runs, tables[None].rows if None in tables else 0)
+    inputs = msgspec.structs.replace(inputs, earlier_groups=precedent_of(inputs, "").groups)
+    return _overview(loaded, inputs, moment, entries, runs, _ungrouped(plan, tables.get(None), engine))
+
+
+def _ungrouped(plan: Plan, table: Table | None, engine: Engine) -> int:
+    """The rows with no group, unless `where` would leave them out in any case."""
+    return 0 if table is None else table.rows - Rows(table, engine).run(count_filtered(plan))
 
 
 def _entry(name: str, run: Run) -> dict[str, Any]:
     data, model = run.results["data"], run.results["model"]
     facts = {
         "rows_read": data["rows_read"],
+        "rows_filtered": data["dropped"].get("where", 0),
         "rows_used": data["rows_used"],
         **{key: model[key] for key in ("r_squared", "loo_rmse", "coefficients")},
     }
@@ -95,19 +104,26 @@ def _overview(
     ungrouped: int,
 ) -> Run:
     config, used = loaded.plan.config, sum(entry.get("rows_used", 0) for entry in entries)
-    verdicts = {entry["verdict"] for entry in entries}
-    # A group that cannot be fitted cannot meet a gate either.
-    is_failed = "failed" in verdicts or (None in verdicts and config.gates != type(config.gates)())
-    verdict: Verdict = "failed" if is_failed else "review" if verdicts & {"review", None} else "sound"
+    names, earlier = [entry["name"] for entry in entries], inputs.earlier_groups
+    gone = sorted(set(earlier or ()) - set(names))
+    wanted = ungrouped + sum(entry["rows_read"] - entry.get("rows_filtered", 0) for entry in entries)
+    limit, verdicts = config.gates.max_dropped, {entry["verdict"] for entry in entries}
+    loses_rows = ungrouped > 0 and limit is not None and 1 - used / wanted > limit
+    # A group that is gone, or cannot be fitted, cannot meet a gate either.
+    lacks_group = None in verdicts or bool(gone)
+    is_failed = "failed" in verdicts or loses_rows or (lacks_group and config.gates != type(config.gates)())
+    verdict: Verdict = "failed" if is_failed else "review" if "review" in verdicts or lacks_group else "sound"
     results = {
         "format": FORMAT,
         "verdict": verdict,
         "by": config.by,
         "data": {"rows_read": loaded.table.rows, "rows_used": used, "rows_without_group": ungrouped},
         "groups": entries,
+        "new_groups": [] if earlier is None else sorted(set(names) - set(earlier)),
+        "gone_groups": gone,
         "differences": list(_differences(entries, runs)),
     }
-    title, summary = f"{title_of(loaded)}, by {config.by}", groups_section.summary(results)
+    title, summary = f"{title_of(loaded)}, by {config.by}", groups_section.summary(results, loses_rows)
     sections = [*groups_section.describe(results, config.confidence), methods.describe(inputs)]
     report = Report(title, summary, sections, about(loaded), config.document.purpose, inputs.run_id, timestamp(moment))
     return Run(inputs, moment, plain(results), report, Digest(title, verdict, used), groups=runs)

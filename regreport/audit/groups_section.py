@@ -25,29 +25,38 @@ PLOTTED_GROUPS = 60
 DIFFERS_P = 0.01
 
 
-def summary(results: dict[str, Any]) -> Summary:
+def summary(results: dict[str, Any], loses_rows: bool) -> Summary:
     entries, data = results["groups"], results["data"]
     troubles = {"failed": "A gate is broken for", "review": "Review is needed for", None: "No model can be fitted for"}
     named = {words: [entry["name"] for entry in entries if entry["verdict"] == key] for key, words in troubles.items()}
-    reason = sentences(*(f"{words} {listing(names)}." for words, names in named.items() if names))
+    named |= {"Gone since the last run:": results["gone_groups"], "New since the last run:": results["new_groups"]}
+    reason = sentences(
+        "No finding changes a conclusion in any group." if results["verdict"] == "sound" else None,
+        *(f"{words} {listing(names)}." for words, names in named.items() if names),
+        _ungrouped(results),
+        "With those, too many rows are dropped (max_dropped)." if loses_rows else None,
+    )
     figures = [
         ("groups fitted", f"{sum(bool(entry['verdict']) for entry in entries):,} of {len(entries):,}"),
         ("rows used", f"{data['rows_used']:,} of {data['rows_read']:,}"),
     ]
     lead = _lead(results["differences"])
-    return Summary(results["verdict"], reason or "No finding changes a conclusion in any group.", figures, [lead])
+    return Summary(results["verdict"], reason, figures, [lead])
 
 
 def describe(results: dict[str, Any], confidence: float) -> list[Section]:
     by, entries, differences = results["by"], results["groups"], results["differences"]
-    ungrouped = results["data"]["rows_without_group"]
-    lost = f" {count(ungrouped, 'row has', 'rows have')} no {by}, and so no group." if ungrouped else ""
     return [
-        Section("groups", "The groups", f"Each value of {by} has a report of its own.{lost}", [_groups_table(entries)]),
+        Section("groups", "The groups", f"Each value of {by} has a report of its own.", [_groups_table(entries)]),
         Section(
             "coefficients", "Coefficients compared", _lead(differences), _compared(differences, entries, confidence)
         ),
     ]
+
+
+def _ungrouped(results: dict[str, Any]) -> str | None:
+    rows = results["data"]["rows_without_group"]
+    return f"{count(rows, 'row has', 'rows have')} no {results['by']}, and so no group." if rows else None
 
 
 def _lead(differences: list[dict[str, Any]]) -> str:

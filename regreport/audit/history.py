@@ -3,13 +3,15 @@
 import datetime
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from regreport import cells
 from regreport.audit.folders import runs_in, staging, write_file
-from regreport.audit.manifest import MANIFEST, Inputs, Manifest, read_json, read_snapshot
+from regreport.audit.manifest import MANIFEST, RESULTS, Inputs, Manifest, read_json, read_snapshot
 from regreport.audit.runs import Precedent
 from regreport.config.schema import ConfigFile
 from regreport.document import (
@@ -34,6 +36,15 @@ INDEX = "index.html"
 PLOTTED_RUNS = 36
 
 
+class _Group(msgspec.Struct):
+    name: str
+
+
+class _Overview(msgspec.Struct):
+    by: str | None = None
+    groups: list[_Group] = []
+
+
 def history_folder(file: ConfigFile) -> Path:
     return file.folder / file.config.output.dir / file.name
 
@@ -45,18 +56,28 @@ def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, withi
         if within and not (folder / within).exists() and (folder / MANIFEST).exists():
             return Precedent()
         try:
-            return Precedent(read_snapshot(folder / within))
+            return _precedent_in(folder / within, file, inputs)
         except Refusal as refusal:
             raise Refusal(f"{file.place('baseline')}: {refusal}") from None
     for run in reversed(runs_in(history) if history else []):
         # A damaged run must not stop every later one. The report names the run that it used.
         with suppress(Refusal):
             last = read_json(run / within, MANIFEST, Manifest)
+            # Compared with itself, a retry would pass the gates that the first try broke, also after an edit.
+            kept = Precedent(last.inputs.baseline, groups=last.inputs.earlier_groups)
             if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
-                # Compared with itself, a retry would pass the gates that the first try broke.
-                return Precedent(last.inputs.baseline, last.time)
-            return Precedent(read_snapshot(run / within))
+                return replace(kept, repeats=last.time)
+            if last.inputs.data.sha256 == inputs.data.sha256 and last.digest.verdict == "failed":
+                return kept
+            return _precedent_in(run / within, file, inputs)
     return Precedent()
+
+
+def _precedent_in(folder: Path, file: ConfigFile, inputs: Inputs) -> Precedent:
+    if file.config.by is None or inputs.group is not None:
+        return Precedent(read_snapshot(folder))
+    earlier = read_json(folder, RESULTS, _Overview)
+    return Precedent(groups=[group.name for group in earlier.groups] if earlier.by == file.config.by else None)
 
 
 def write_index(history: Path, render: Callable[[Report], bytes]) -> None:

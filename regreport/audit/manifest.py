@@ -45,6 +45,7 @@ class Inputs(msgspec.Struct, frozen=True):
     as_of: datetime.date
     group: str | None = None
     baseline: Snapshot | None = None
+    earlier_groups: list[str] | None = None  # the baseline of an overview
 
     @property
     def origin(self) -> Origin:
@@ -62,6 +63,7 @@ class Inputs(msgspec.Struct, frozen=True):
             self.templates,
             self.software,
             self.group,
+            self.earlier_groups,
         ]
         return sha256(
             msgspec.json.encode([*parts, self.baseline and self.baseline.run_id, self.as_of if is_dated else None])

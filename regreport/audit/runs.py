@@ -28,6 +28,7 @@ class Precedent:
 
     baseline: Snapshot | None = None
     repeats: str | None = None
+    groups: list[str] | None = None
 
 
 @dataclass(frozen=True)

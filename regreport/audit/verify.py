@@ -121,7 +121,7 @@ def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit)
         if not is_own and not (folder / within).is_dir():
             return Precedent()
         own = manifest if is_own else read_json(folder / within, MANIFEST, Manifest)
-        return Precedent(own.inputs.baseline, own.repeats)
+        return Precedent(own.inputs.baseline, own.repeats, own.inputs.earlier_groups)
 
     # Parts on disk are summed in the order in which Dask's workers summed them.
     dask = file.config.engine.dask

@@ -49,6 +49,8 @@ class Converter:
         if isinstance(node, MappingNode) and isinstance(kind, inspect.DictType):
             return self._dict(node, kind, path)
         try:
+            if _is_plain(node) and isinstance(kind, inspect.StrType) and (cut := re.match(r" #\d", _after(node))):
+                raise ValueError(f"YAML ends this at '{cut[0]}', as a comment. Put all of it in quotes.")
             if isinstance(node, ScalarNode) and not isinstance(kind, _MAPPINGS):
                 return convert_scalar(node.value.strip(" \n") or node.value, kind)
             raise ValueError(_wrong_shape(node, kind) if path else _ONLY_KEYS)

@@ -31,7 +31,7 @@ def convert_scalar(text: str, kind: inspect.Type) -> object:
                 raise ValueError(f"{shown} is not a choice. {suggest(text, map(str, choices))}")
             return text.lower()
         case inspect.StrType(pattern=str(pattern)) if not re.search(pattern, text):
-            raise ValueError(f"{shown} does not have the form {pattern}.")
+            raise ValueError(f"{shown} is not a colour such as '#1f4e79'.")  # the only text with a pattern
     if re.search("[\0\ud800-\udfff]", text):
         raise ValueError(f"{shown} holds a character that is not text.")
     return text

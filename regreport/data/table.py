@@ -25,6 +25,7 @@ class Column:
     order: tuple[str, ...] | None = None  # the levels of an ordered or labelled column
     label: str | None = None
     empty: bool = False  # known to hold no value at all
+    shares: bool = False  # written as 5%, and held as 0.05
 
 
 class Part(Protocol):

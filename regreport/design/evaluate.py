@@ -3,13 +3,13 @@
 import datetime
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from regreport.data.frame import Frame, Labels, Values
-from regreport.design.syntax import Node
+from regreport.design.syntax import TRUTHS, Node
 from regreport.errors import Refusal
 from regreport.stats.arrays import Floats
 
@@ -52,9 +52,18 @@ def values(node: Node, frame: Frame) -> Values:
 def numbers(node: Node, frame: Frame) -> Floats:
     column = values(node, frame)
     if isinstance(column, Labels):
-        cause = f"'{node.name}' is a category, so no arithmetic can be done on it"
-        return column.mapped(lambda level: number_or_day(level, f"{cause}: it holds '{level}'."))
+        return column.mapped(partial(_level_as_number, node.name))
     return column
+
+
+def _level_as_number(name: str, level: str) -> float:
+    if level in TRUTHS:
+        return TRUTHS.index(level)
+    return number_or_day(
+        level,
+        f"'{name}' is a category, so no arithmetic can be done on it: it holds '{level}'. "
+        "List each predictor by itself, and write an interaction as a:b.",
+    )
 
 
 def number_or_day(text: str, refusal: str) -> float:

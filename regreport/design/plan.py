@@ -1,5 +1,6 @@
 """The config, resolved against the data's columns: which terms, which roles, and what to read."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from regreport.data.frame import Frame, Labels
 from regreport.data.rows import first_rows
 from regreport.data.table import Column, Table
 from regreport.design.names import Names
-from regreport.design.syntax import Node, Term
+from regreport.design.syntax import Node, Term, quoted
 from regreport.errors import Refusal, suggest
 
 T = TypeVar("T")
@@ -201,13 +202,15 @@ def settle(plan: Plan, table: Table) -> Plan:
     place, response = plan.file.place, plan.declared.response
     head = first_rows(table, IDENTIFIER_ROWS)
     if plan.time and plan.kind(plan.time) == "category":
-        raise Refusal(f"{place('time')}: '{plan.time.name}' holds text. It must be a number or a date.")
+        example = next(iter(_labels(head, plan.time).levels), "")
+        raise Refusal(f"{place('time')}: '{plan.time.name}' holds text, such as '{example}', not numbers or dates.")
     if plan.kind(response.node) == "category":
         example = next(iter(_labels(head, response.node).levels), "yes")
         raise Refusal(
             f"{place('response')}: '{response.text}' holds text, such as '{example}', and a response must be a "
             f'number. To model the share of one level, write: response: {response.text} == "{example}"'
         )
+    _check_percentages(plan)
     reasons = {term: _unfit(plan, term.node, head) for term in plan.declared.predictors}
     left_out = {term: why for term, why in reasons.items() if why} if plan.config.predictors == "all" else {}
     declared = Formula(response, tuple(term for term in plan.declared.predictors if term not in left_out))
@@ -226,6 +229,15 @@ def settle(plan: Plan, table: Table) -> Plan:
                 f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
             )
     return plan
+
+
+def _check_percentages(plan: Plan) -> None:
+    for name, setting in plan.settings.items():
+        if name in plan.columns and plan.columns[name].shares and re.search("(?i)%|per ?cent", setting.unit or ""):
+            raise Refusal(
+                f"{plan.file.place('columns', name, 'unit')}: '{name}' is read as shares, so that 5% is 0.05. Remove "
+                f"the unit, or give it to a column made with `derive`: 100 * {quoted(name)}"
+            )
 
 
 def _labels(frame: Frame, node: Node) -> Labels:

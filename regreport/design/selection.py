@@ -56,15 +56,22 @@ class Selection:
         excluded = tuple(exclusion.id.strip() for exclusion in plan.config.exclude)
         return cls(where, RowNames.of_plan(plan), excluded, plan.needed(), weights)
 
+    @property
+    def consulted(self) -> tuple[str, ...]:
+        """The columns in which a missing value may remove a row."""
+        return tuple(dict.fromkeys([*self.needed, *(self.where.columns() if self.where else ())]))
+
     def dropped(self, frame: Frame) -> tuple[dict[str, Mask], Mask]:
         """The rows lost to each reason, under the first that applies, and those that remain."""
         reasons: dict[str, Mask] = {}
+        missing = [is_missing(frame.columns[name]) for name in self.needed]
         if self.where:
             matches = numbers(self.where, frame)
-            reasons["where"] = (matches == 0) | np.isnan(matches)
+            reasons["where"] = matches == 0
+            missing.append(np.isnan(matches))
         if self.excluded:
             reasons["excluded"] = self.names.among(self.excluded, frame)
-        reasons["missing"] = reduce(np.logical_or, (is_missing(frame.columns[name]) for name in self.needed))
+        reasons["missing"] = reduce(np.logical_or, missing)
         if self.weights:
             reasons["zero_weight"] = numbers(self.weights, frame) == 0
         remaining = np.ones(len(frame), bool)

@@ -97,7 +97,7 @@ def _split(selection: Selection, frame: Frame) -> tuple[dict[str, Mask], Mask, F
 def _account(selection: Selection, frame: Frame) -> tuple[int, Counter[str], Counter[str]]:
     reasons, _, _ = _split(selection, frame)
     incomplete = frame.take(reasons["missing"])
-    missing = Counter({name: int(is_missing(incomplete.columns[name]).sum()) for name in selection.needed})
+    missing = Counter({name: int(is_missing(incomplete.columns[name]).sum()) for name in selection.consulted})
     return len(frame), +Counter({why: int(rows.sum()) for why, rows in reasons.items()}), +missing
 
 
@@ -110,6 +110,11 @@ async def count_exclusions(plan: Plan) -> Counter[str]:
         lambda frame: (Counter(selection.names(frame.take(selection.names.among(selection.excluded, frame)))),)
     )
     return found
+
+
+async def count_filtered(plan: Plan) -> int:
+    """The rows outside `where`."""
+    return (await total(partial(_account, Selection.of_plan(plan))))[1]["where"]
 
 
 def _moments(selection: Selection, nodes: list[Node], frame: Frame) -> Floats | None:

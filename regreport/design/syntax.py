@@ -14,6 +14,7 @@ MAX_LENGTH = 2000
 MAX_DEPTH = 40
 FUNCTIONS = ("log", "log10", "log1p", "exp", "sqrt", "abs")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+TRUTHS = ("FALSE", "TRUE")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -43,7 +44,8 @@ _TOKEN = re.compile(
 )
 _PYTHON_SYMBOLS = {"^": "**", "=": "==", "−": "-"}
 _GRAMMAR = (
-    f"A term may use columns, numbers, + - * / ^, comparisons, and, or, not, in, and {', '.join(FUNCTIONS)}. "
+    f"A term may use columns, numbers, + - * / ^, == != < <= > >=, and in lower case: and, or, not, in, "
+    f"{', '.join(FUNCTIONS)}. "
     "Put backticks round an awkward column name."
 )
 
@@ -129,13 +131,15 @@ def parse_expression(text: str, lookup: Lookup, unknown: Explain) -> Node:
     leaves: dict[str, Callable[[], Node]] = {}
     source = " ".join(_as_python(token, leaves, lookup, unknown) for token in _TOKEN.finditer(text))
     outside = Refusal(f"'{text}' is not a term. {_GRAMMAR}")
+    # What holds a comparison was not meant as a column's name.
+    unread = outside if re.search("[<>=]", source) else Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}")
     if "?" in source:
-        raise Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}")
+        raise unread
     try:
         with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
             tree = ast.parse(source, mode="eval").body
     except (SyntaxError, RecursionError, MemoryError):
-        raise Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}") from None
+        raise unread from None
     return _Converter(leaves, outside).convert(tree, MAX_DEPTH)
 
 
@@ -157,7 +161,10 @@ def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], look
             return Node("text", value=token["date"] or token["text"][1:-1])
         if node := lookup(name):
             return node
-        raise Refusal(unknown(name))
+        if name.upper() in TRUTHS:
+            return Node("number", value=float(TRUTHS.index(name.upper())))
+        is_compared = re.search(r"(=|\bin\b.*)\s*$", token.string[: token.start()])
+        raise Refusal(unknown(name) + (f' If it is a level, put it in quotes: "{name}"' if is_compared else ""))
 
     placeholder = f"_{len(leaves)}"
     leaves[placeholder] = leaf

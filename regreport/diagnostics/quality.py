@@ -168,7 +168,8 @@ def _losses(study: Study) -> Iterator[Finding]:
     if (share := missing / (survey.rows_used + missing)) > MANY_MISSING:
         worst = max(survey.missing, key=survey.missing.__getitem__)
         message = f"Missing values remove {percent(share)} of the rows, most of all in {worst}."
-        action = "Make sure that the lost rows are like the others, or leave that column out."
+        way_out = "" if worst in study.response.node.columns() else ", or leave that column out"
+        action = f"Make sure that the lost rows are like the others{way_out}."
         yield Finding("missing_rows", "caution", worst, message, action, weight=4)
     for name, why in study.plan.left_out.items():
         yield Finding(

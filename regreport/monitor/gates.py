@@ -62,11 +62,10 @@ def _measured(
         changes.frozen.coverage if changes and changes.frozen else None,
     )
     if study.plan.time:
-        yield (
-            "max_age_days",
-            "the newest row's age in days",
-            number_or_day(as_of.isoformat(), "") - np.floor(study.spread(study.plan.time).high),
-        )
+        age = number_or_day(as_of.isoformat(), "") - np.floor(study.spread(study.plan.time).high)
+        # One mistyped year would otherwise make stale data look new.
+        what = "the newest row's age in days" if age >= 0 else "the number of days by which a row lies in the future"
+        yield "max_age_days", what, abs(age)
 
 
 def _limit_gate(name: str, what: str, value: float | None, limit: float) -> Gate:

@@ -41,3 +41,20 @@ def test_group_folders_stay_inside_and_verify(tmp_path, cli):
 
 def test_a_group_that_cannot_be_fitted_breaks_the_gates():
     assert results(grouped(), by="site", gates={"min_rows": 10})["verdict"] == "failed"
+
+
+def test_rows_with_no_group_count_as_dropped():
+    table = grouped().query("site != 'tiny'")
+    verdicts = [results(table, by="site", gates={"max_dropped": limit})["verdict"] for limit in (0.02, 0.021)]
+    assert verdicts == ["failed", "sound"]  # 8 of 398
+
+
+def test_a_group_that_is_gone_fails_its_run_and_the_retry(tmp_path, cli):
+    def run(*sites):
+        table = linear().assign(site=np.resize(sites, 200))
+        return cli("run", project(tmp_path, table, "by: site\ngates: {min_rows: 10}") / "model.yaml")
+
+    (first, _), (second, said), (retry, _) = run("East", "West"), run("East", "WEST"), run("East", "WEST")
+    assert (first, second, retry) == (0, 3, 3)
+    assert "Gone since the last run: West. New since the last run: WEST." in said
+    assert cli("verify", max((tmp_path / "reports/model").glob("2*")))[0] == 0

@@ -49,6 +49,11 @@ def refusal(load):
     return refusal
 
 
+def test_a_value_is_not_cut_at_a_number_sign(load, refusal):
+    assert "in quotes" in refusal(f"{FULL}by: Store #12")
+    assert load(f"{FULL}by: Store # 12 of them").by == "Store"
+
+
 def test_each_value_gets_the_type_of_its_key(load):
     config = load(FULL)
     assert (config.data.missing, config.exclude[0].id) == (("NA", "-999"), "007")

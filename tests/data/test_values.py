@@ -144,7 +144,7 @@ def test_dates(read, spelling):
     assert (result.kinds["x"], result["x"]) == ("date", [day(2024, 3, 25), None, day(2024, 3, 26) + 0.75])
 
 
-@pytest.mark.parametrize("spelling", ["2024-04", "Apr 2024", "2024Q2", "04/2024", "20240401"])
+@pytest.mark.parametrize("spelling", ["2024-04", "Apr 2024", "Apr-24", "2024Q2", "04/2024", "20240401"])
 def test_periods_are_their_first_day(read, spelling):
     assert read(column(spelling, spelling), {"x": "date"})["x"][0] == day(2024, 4, 1)
 

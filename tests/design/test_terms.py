@@ -148,6 +148,23 @@ def test_a_formula_is_not_taken_for_a_sum(tmp_path, cli):
     assert (code, "as [a, b]" in said) == (2, True)
 
 
+def test_a_row_whose_condition_is_unknown_is_missing():
+    table = linear(30).assign(state=["ok", "cancelled", None] * 10)
+    dropped = results(table, ["a"], where='state != "cancelled"')["data"]["dropped"]
+    assert (dropped["where"], dropped["missing"]) == (10, 10)
+
+
+@pytest.mark.parametrize("where", ["kept", "kept == True", "kept != false", 'kept == "TRUE"'])
+def test_truth_values_in_a_condition(where):
+    assert results(linear(30).assign(kept=[True, False, False] * 10), ["a"], where=where)["data"]["rows_used"] == 10
+
+
+def test_shares_are_not_called_percentages():
+    table = linear(30).assign(a=[f"{at}%" for at in range(30)])
+    with pytest.raises(Refusal, match="read as shares"):
+        results(table, ["a"], columns={"a": {"unit": "%"}})
+
+
 def test_an_exclusion_must_match_a_row():
     with pytest.raises(Refusal, match="no row has the number '999'"):
         results(linear(), exclude=[{"id": 999, "reason": "Spilt"}])

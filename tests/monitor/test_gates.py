@@ -46,6 +46,12 @@ def test_a_waiver_holds_for_its_subject_until_its_date(subject, until, verdict, 
     assert finding(found, "outlier")["accepted"] == ("Confirmed" if verdict == "sound" else None)
 
 
+def test_a_date_in_the_future_does_not_make_stale_data_new(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(pd.Timestamp("2026-12-01", tz="UTC").timestamp())))
+    table = linear(30).assign(day=[*pd.date_range("2026-01-01", periods=29), pd.Timestamp("2062-01-30")])
+    assert results(table, time="day", gates={"max_age_days": 45})["verdict"] == "failed"
+
+
 def test_a_misspelt_code_is_refused():
     with pytest.raises(Refusal, match="Did you mean 'outlier'"):
         results(linear(), gates={"fail_on": ["outliers"]})

@@ -55,6 +55,7 @@ def test_a_retry_does_not_pass_the_gate_that_the_first_try_broke(tmp_path, cli):
     config = tmp_path / "model.yaml"
     codes = [cli("run", project(tmp_path, month_of(number), GATES) / config)[0] for number in (4, 5, 5)]
     assert codes == [0, 3, 3]
+    assert cli("run", project(tmp_path, month_of(5), f"{GATES}\ntitle: Edited") / config)[0] == 3
 
 
 def test_new_levels_and_config_changes_are_named(tmp_path, cli):

@@ -71,7 +71,7 @@ class ColumnReader:
         return self._levels.codes() if in_doubt else []
 
     def column(self, label: str | None) -> Column:
-        return Column(self.kind or "number", tuple(self._order) or None, label, self._empty)
+        return Column(self.kind or "number", tuple(self._order) or None, label, self._empty, self._numbers.unit == "%")
 
     def remarks(self) -> Iterator[str]:
         """How values were read, each to follow "Read ..."."""

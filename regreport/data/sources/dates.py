@@ -34,6 +34,7 @@ _SPELLINGS = (
     rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY}[-/, ]+{_YEAR}",
     rf"(?P<y>\d{{4}})[-/ ]{_MONTH}(?:[-/ ]{_DAY})?",
     rf"{_MONTH}[-/ ](?P<y>\d{{4}})",
+    rf"{_MONTH}-(?P<y>\d\d)",  # a spreadsheet's mmm-yy; it writes a day before the month
     r"(?P<y>[12]\d{3})[-/M](?P<m>0[1-9]|1[0-2])",
     r"(?P<m>0[1-9]|1[0-2])/(?P<y>[12]\d{3})",
     r"(?P<y>\d{4})[- ]?Q(?P<q>[1-4])",
