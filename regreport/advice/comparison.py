@@ -33,7 +33,7 @@ class Entrant:
     trial: Trial
     searched: bool = False
     penalty: float | None = None  # for ridge
-    mends: bool = False  # a check that the declared model fails
+    mends: bool = False  # passes a check that the declared model does not
 
 
 @dataclass(frozen=True)
@@ -161,11 +161,13 @@ def _recommendation(models: Sequence[Standing], entrants: Sequence[Entrant]) -> 
             gain
         ) else "the declared model cannot be scored"
     if sounder := next((entrant.trial.name for entrant in entrants if entrant.mends), None):
-        return sounder, "it predicts no better, but it passes a check that the declared model fails"
+        rise = next(model.error for model in models if model.name == sounder) / declared.error - 1
+        price = f"its error is {percent(rise)} higher" if rise > MARGIN else "its error is about the same"
+        return sounder, f"it passes a check that the declared model does not, though {price}"
     return DECLARED, "no other model predicts clearly better"
 
 
-def describe(result: Comparison, study: Study) -> Section:
+def describe(result: Comparison, has_wild_row: bool, study: Study) -> Section:
     declared, best = result.models[0], next(model for model in result.models if model.name == result.recommended)
 
     def line(model: Standing) -> list[Cell]:
@@ -204,7 +206,8 @@ def describe(result: Comparison, study: Study) -> Section:
     errors = f" ({number(best.error)} against {number(declared.error)})" if np.isfinite(declared.error) else ""
     lead = (
         f"Recommended: “{best.name}”, because {result.reason}{errors}. "
-        "The declared model stays the model of record until the config changes."
+        + "An unusual row may decide this, so check that first. " * has_wild_row
+        + "The declared model stays the model of record until the config changes."
     )
     return Section("models", "Models compared", lead, blocks)
 

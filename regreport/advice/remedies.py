@@ -9,16 +9,17 @@ from regreport import cells
 from regreport.advice.ridge import Ridge
 from regreport.data.scan import together
 from regreport.design.plan import Formula
-from regreport.design.syntax import Term, quoted
+from regreport.design.syntax import quoted
 from regreport.diagnostics.collinearity import VIF_LIMIT, Collinearity, term_inflations
 from regreport.diagnostics.dependency import NearDependency, near_dependency
 from regreport.document import Cell, Finding, Section, Severity, Table
 from regreport.model.accuracy import HeldOut
 from regreport.model.study import Study
 from regreport.model.trial import Trial, try_formula
-from regreport.wording import listing, number, sentences, short, supported
+from regreport.wording import listing, number, percent, sentences, short, supported
 
 SERIOUS_VIF = 10
+NOTABLE_RISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,25 +47,12 @@ async def _dropped(result: Collinearity, study: Study) -> Trial | None:
     )
 
 
-def _power(term: Term) -> int | None:
-    """The degree of x or x^k."""
-    node = term.node
-    if (
-        node.op == "^"
-        and node.args[0].is_variable
-        and node.args[1].op == "number"
-        and float(node.args[1].value) % 1 == 0
-    ):
-        return int(node.args[1].value)
-    return 1 if node.is_variable else None
-
-
 async def _centred(result: Collinearity, study: Study) -> Trial | None:
     """The same polynomials, about the mean."""
     raw, spelling = {row.term: row.per_df for row in result.terms}, dict[str, str]()
     for group in result.groups:
         terms = [coded.term for coded in group.terms]
-        is_polynomial = {_power(term) for term in terms} == set(range(1, len(terms) + 1))
+        is_polynomial = {term.degree for term in terms} == set(range(1, len(terms) + 1))
         if (
             len(terms) > 1
             and is_polynomial
@@ -75,7 +63,7 @@ async def _centred(result: Collinearity, study: Study) -> Trial | None:
             spread = study.spread(variable)
             centre = round(spread.mean, 1 - int(np.floor(np.log10(spread.sd))))
             shifted = f"({quoted(variable.name)} {'-' if centre > 0 else '+'} {abs(centre):.15g})"
-            spelling |= {term.text: f"{shifted}^{_power(term)}" for term in terms if centre and _power(term) != 1}
+            spelling |= {term.text: f"{shifted}^{term.degree}" for term in terms if centre and term.degree != 1}
     texts = [spelling.get(text, text) for text in study.plan.declared.texts]
     return await try_formula(study, "Centred", study.plan.formula(study.response.text, texts)) if spelling else None
 
@@ -125,8 +113,8 @@ def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: St
     )
     dropped = remedies.dropped
     action = sentences(
-        "Predictions within the data are unharmed.",
-        f"To read single coefficients, drop {listing(result.dropped, 4)}, "
+        "The overlap does not harm predictions within the data.",
+        f"To read single coefficients, drop {listing(result.dropped, 4)}{_price(dropped, error)}, "
         f"and read the rest as standing in for {'it' if len(result.dropped) == 1 else 'them'}:"
         if dropped
         else "Read these coefficients only together.",
@@ -134,6 +122,11 @@ def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: St
     return Finding(
         "collinearity", severity, result.worst.term, message, action, dropped.yaml if dropped else None, weight=6
     )
+
+
+def _price(dropped: Trial, error: HeldOut) -> str:
+    rise = dropped.left_out.rmse / error.rmse - 1 if error.rmse else 0
+    return f" (which raises the error by {percent(rise)})" if rise >= NOTABLE_RISE else ""
 
 
 def _table(remedies: Remedies, dependency: NearDependency, result: Collinearity, ridge: Ridge, error: HeldOut) -> Table:

@@ -21,6 +21,7 @@ from regreport.model.trial import Trial, fit_formula, score_fit
 MIN_DF = 6
 MIN_DISTINCT = 4
 MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
+_GRADES = {"pass": 0, "warn": 1, "fail": 2}
 
 
 @dataclass(frozen=True)
@@ -132,10 +133,19 @@ def _search(study: Study, terms: list[CodedTerm]) -> Choice:
 
 
 def mended(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
-    """The checks that the declared model trips and the candidate does not."""
-    return [
-        after for after in candidate.checks if before[after.name].status in ("warn", "fail") and not after.is_finding
-    ]
+    """The checks that only the candidate passes; none, if the others lose as much as they gain."""
+    steps = [_steps_down(after, before) for after in candidate.checks]
+    passed = [after for after, step in zip(candidate.checks, steps, strict=True) if step < 0 and after.status == "pass"]
+    return passed if sum(steps) < 0 else []
+
+
+def worsened(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
+    return [after for after in candidate.checks if _steps_down(after, before) > 0]
+
+
+def _steps_down(after: Check, before: dict[str, Check]) -> int:
+    old, new = (_GRADES.get(check.status) for check in (before[after.name], after))
+    return 0 if old is None or new is None else new - old
 
 
 def conclude(

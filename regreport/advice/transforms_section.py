@@ -6,8 +6,9 @@ import numpy as np
 
 from regreport import cells
 from regreport.advice import box_cox
-from regreport.advice.transforms import Candidate, Transforms, mended, obstacle
+from regreport.advice.transforms import Candidate, Transforms, mended, obstacle, worsened
 from regreport.data.frame import Frame
+from regreport.diagnostics.assumptions import symptoms_gone
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
 from regreport.diagnostics.influence_section import residual_panel
@@ -35,7 +36,6 @@ from regreport.wording import count, fixed, listing, number, percent, sentences
 TITLE = "Transforms"
 SERIOUS_GAIN = 0.1
 MOST_PLOTTED = 3
-_SYMPTOMS = {"reset": "nonlinearity", "breusch_pagan": "heteroskedasticity", "anderson_darling": "non_normality"}
 
 
 def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study: Study, plotted: Plotted) -> Section:
@@ -52,7 +52,11 @@ def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study
         _before_and_after(found, study, plotted),
         *powers,
     ]
-    lead = f"The model fits better with {_new_forms(found)}."
+    lead = (
+        f"The model fits better with {_new_forms(found)}."
+        if found.trial.left_out.rmse < error.rmse
+        else f"With {_new_forms(found)}, the model does better on the checks, but predicts no better."
+    )
     return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study, plotted.frame)])
 
 
@@ -64,10 +68,12 @@ def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: 
     after, cured = found.trial.left_out.rmse, mended(found, before)
     gain = 1 - after / error.rmse
     verb = "falls" if gain > 0 else "rises"
-    passing = listing(check.test.asks.lower() for check in cured if check.status == "pass")
+    passing, worse = (listing(check.test.asks.lower() for check in own) for own in (cured, worsened(found, before)))
     message = sentences(
-        f"With {_new_forms(found)}, the leave-one-out error {verb} from {number(error.rmse)} to {study.amount(after)}.",
+        f"With {_new_forms(found)}, the leave-one-out error{study.turned_back} {verb} "
+        f"from {number(error.rmse)} to {study.amount(after)}.",
         f"The model then passes on {passing}." if passing else None,
+        f"It does worse on {worse}." if worse else None,
     )
     is_grave = gain >= SERIOUS_GAIN or any(
         before[check.name].status == "fail" and check.name == "reset" for check in cured
@@ -89,9 +95,7 @@ def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: 
 
 def _symptoms(found: Candidate, study: Study, unusual: Frame) -> Iterator[tuple[str, str | None]]:
     """The findings that the new model no longer has."""
-    yield from (
-        (_SYMPTOMS[check.name], None) for check in found.checks if check.name in _SYMPTOMS and not check.is_finding
-    )
+    yield from ((code, None) for code in symptoms_gone(found.checks))
     old, new = (fit.on(unusual) for fit in (study.fit, found.trial.fit))
     was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > outlier_limit(new.fit)
     yield from (("outlier", name) for name in study.row_names(unusual.take(was & ~stays)))

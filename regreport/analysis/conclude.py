@@ -15,7 +15,7 @@ from regreport.analysis.prepare import Prepared
 from regreport.analysis.steps import Measures
 from regreport.document import Finding, Section, Summary, Verdict
 from regreport.model.effects_section import main_effects
-from regreport.model.study import Study
+from regreport.model.study import CURRENCY_SIGNS, Study
 from regreport.monitor import changes_section, gates
 from regreport.monitor.changes import compare
 from regreport.monitor.findings import folded
@@ -72,7 +72,7 @@ def _conclude(
         verdict,
         _reason(verdict, judged, findings),
         _figures(found),
-        main_effects(found.effects, study),
+        main_effects(found.effects, found.model.term_tests, study),
         _most_pressing(findings),
         changes_section.headline(changes, baseline) if changes and baseline else None,
     )
@@ -119,7 +119,7 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
         scale = f" of {study.response.text}" if study.scale.steps else "" if study.config.intercept else ", about zero"
         figures.append((f"R²{scale}", r_squared(model.r_squared)))
     if study.fit.rss and np.isfinite(model.left_out.rmse):
-        figures.append(
-            (f"{unit + ' of ' if unit else ''}error on a row left out of the fit", number(model.left_out.rmse))
-        )
+        is_sign, error = unit in CURRENCY_SIGNS, model.left_out.rmse
+        label = f"{f'{unit} of ' if unit and not is_sign else ''}error{study.turned_back} on a row left out of the fit"
+        figures.append((label, study.amount(error) if is_sign else number(error)))
     return figures

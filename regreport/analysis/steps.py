@@ -152,5 +152,5 @@ def describe(found: Measures, compared: comparison.Comparison) -> list[Section]:
         selection.describe(found.selection, error, study),
         merging.describe(found.merging, error, study),
         ridge_section.describe(found.ridge, error, study),
-        comparison.describe(compared, study),
+        comparison.describe(compared, found.influence.has_wild_row, study),
     ]

@@ -96,6 +96,14 @@ class Term(NamedTuple):
         """The term as one expression."""
         return self.factors[0] if len(self.factors) == 1 else Node("*", self.factors)
 
+    @property
+    def degree(self) -> int | None:
+        """Of x or x^k."""
+        match self.node:
+            case Node("^", (base, Node("number", _, float(power)))) if base.is_variable and power % 1 == 0:
+                return int(power)
+        return 1 if self.node.is_variable else None
+
     def contains(self, other: Term) -> bool:
         return set(other.factors) < set(self.factors)
 

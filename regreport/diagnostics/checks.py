@@ -1,6 +1,7 @@
 """All the checks at a glance, and what each failure does to the conclusions."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from regreport import cells
@@ -17,6 +18,8 @@ from regreport.model.study import Study
 from regreport.wording import count, fixed, level, listing, p_clause, percent, sentences
 
 FEW_CLUSTERS = 20
+TOO_FEW_CLUSTERS = 5
+PERSISTENT = 0.7  # past this lag-1 correlation, Newey-West errors are far too small as well
 LARGE_SAMPLE = 100
 
 
@@ -40,11 +43,11 @@ class Checks:
 async def measure(study: Study) -> Checks:
     plain, timed = await together(assumptions.measure(study.fit, study.sample), serial.measure(study))
     by_name = {check.name: check for check in (*plain, *timed.checks)}
-    errors = study.config.errors
+    errors, is_serial = study.config.errors, by_name["breusch_godfrey"].is_finding
     lags = max(int(4 * (study.fit.n / 100) ** (2 / 9)), 1)  # Newey and West 1994
     uneven, correlated = await together(
-        _remedy(study, "hc3", by_name["breusch_pagan"].is_finding and errors == "classical"),
-        _remedy(study, DependentErrors(hac=lags), by_name["breusch_godfrey"].is_finding and isinstance(errors, str)),
+        _remedy(study, "hc3", by_name["breusch_pagan"].is_finding and errors == "classical" and not is_serial),
+        _remedy(study, DependentErrors(hac=lags), is_serial and isinstance(errors, str)),
     )
     return Checks(by_name, timed.forecast, uneven, correlated)
 
@@ -53,7 +56,9 @@ async def _remedy(study: Study, errors: Errors, is_needed: bool) -> Remedy | Non
     if not is_needed:
         return None
     fit, robust = study.fit, await with_errors(study.fit, errors)
-    return Remedy(errors, changes(fit, robust, study.alpha), max((robust.std_errors / fit.std_errors)[fit.slopes]))
+    return Remedy(
+        errors, changes(fit, robust, study.alpha, margin=1), max((robust.std_errors / fit.std_errors)[fit.slopes])
+    )
 
 
 def describe(checks: Checks, outliers: Check, study: Study) -> Section:
@@ -61,7 +66,7 @@ def describe(checks: Checks, outliers: Check, study: Study) -> Section:
     assessed = [check for check in every if check.status != "not assessed"]
     findings = [
         *_variance(checks, study),
-        *_shape(checks),
+        *_shape(checks, study),
         *_normality(checks, study),
         *_time(checks, study),
         *_clusters(study),
@@ -141,10 +146,14 @@ def _remedied(code: str, opening: str, remedy: Remedy | None, study: Study) -> F
 def _variance(checks: Checks, study: Study) -> list[Finding]:
     check = checks.by_name["breusch_pagan"]
     opening = f"The errors' spread changes with the predictors ({p_clause(check.p)})."
-    return [_remedied("heteroskedasticity", opening, checks.uneven, study)] if check.is_finding else []
+    if not check.is_finding:
+        return []
+    if checks.correlated:
+        return [Finding("heteroskedasticity", "note", None, opening, "Newey-West errors would allow for this too.")]
+    return [_remedied("heteroskedasticity", opening, checks.uneven, study)]
 
 
-def _shape(checks: Checks) -> list[Finding]:
+def _shape(checks: Checks, study: Study) -> list[Finding]:
     failing = [check for name in ("lack_of_fit", "reset") if (check := checks.by_name[name]).is_finding]
     if not failing:
         return []
@@ -153,7 +162,11 @@ def _shape(checks: Checks) -> list[Finding]:
         f"The model misses a pattern that makes up {percent(worst.size)} of its residual variance "
         f"({worst.test.method}, {p_clause(worst.p)})."
     )
-    action = "Look for a bend in the component+residual plots. If there is none, try an interaction."
+    inputs, terms = study.plan.declared.inputs(), study.plan.declared.predictors
+    can_interact = sum(len(term.factors) == 2 for term in terms) < math.comb(len(inputs), 2)
+    action = "Look for a bend in the component+residual plots. If there is none, " + (
+        "try an interaction." if can_interact else "a predictor may be missing."
+    )
     severity: Severity = "serious" if worst.status == "fail" and worst.size >= 0.2 else "caution"
     return [Finding("nonlinearity", severity, None, message, action, weight=4)]
 
@@ -179,7 +192,14 @@ def _time(checks: Checks, study: Study) -> list[Finding]:
     if memory.is_finding:
         sign = 1 if checks.by_name["durbin_watson"].statistic < 2 else -1
         opening = f"Successive errors are correlated (r = {fixed(sign * memory.size, 2)}, {p_clause(memory.p)})."
-        findings.append(_remedied("autocorrelation", opening, checks.correlated, study))
+        if sign * memory.size >= PERSISTENT:
+            message = (
+                f"{opening} Series that drift like this often seem related by chance, even with Newey-West errors."
+            )
+            action = "Do not rely on the tests. Model the changes between periods, or add what drives the drift."
+            findings.append(Finding("autocorrelation", "serious", None, message, action, weight=6))
+        else:
+            findings.append(_remedied("autocorrelation", opening, checks.correlated, study))
     if ahead.is_finding and (score := checks.forecast):
         message = sentences(
             f"Fitted on the earlier rows, the {level(study.config.confidence)} intervals cover only "
@@ -193,11 +213,20 @@ def _time(checks: Checks, study: Study) -> list[Finding]:
     return findings
 
 
-def _clusters(study: Study) -> list[Finding]:
-    clusters = study.fit.df_test + 1
-    if not study.plan.cluster or study.fit.obstacle or clusters >= FEW_CLUSTERS:
-        return []
-    message = f"There are only {clusters} clusters, and clustered errors tend to be too small below {FEW_CLUSTERS}."
-    return [
-        Finding("few_clusters", "caution", study.plan.cluster.name, message, "Do not rely on a p-value near the limit.")
-    ]
+def _clusters(study: Study) -> Iterator[Finding]:
+    if not study.plan.cluster or study.fit.obstacle:
+        return
+    clusters, name = study.fit.df_test + 1, study.plan.cluster.name
+    if clusters < TOO_FEW_CLUSTERS:
+        message = f"With only {clusters} clusters, the intervals may be far too narrow, and no p-value can be trusted."
+        yield Finding(
+            "few_clusters", "serious", name, message, "Cluster by a smaller unit, or collect more clusters.", weight=9
+        )
+    elif clusters < FEW_CLUSTERS:
+        message = f"There are only {clusters} clusters, and clustered errors tend to be too small below {FEW_CLUSTERS}."
+        yield Finding("few_clusters", "caution", name, message, "Do not rely on a p-value near the limit.")
+    for node in study.unclustered:
+        message = (
+            f"A level of {node.name} lies in one cluster, so its clustered error is meaningless, and may be near 0."
+        )
+        yield Finding("few_clusters", "caution", node.name, message, f"Ignore the tests and intervals of {node.name}.")

@@ -1,13 +1,14 @@
 """Unusual rows, and what the model says without them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from regreport.data.frame import Frame
 from regreport.data.scan import among, chosen, each, largest, together, total
 from regreport.design.evaluate import numbers
-from regreport.diagnostics.assumptions import breusch_pagan
+from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check, Test
 from regreport.model.consequence import Change, changes
 from regreport.model.fit import Fit
@@ -20,6 +21,7 @@ OUTLIERS = Test("outlier", "Outliers", "Bonferroni", "share of the residual sum 
 TAIL_ROWS = 20  # kept from each end of each ranking, for the plots
 LISTED = 4
 SUSPECT_COOKS = 0.5
+SERIOUS_COOKS = 1.0
 MOST_SUSPECTS = 3
 MOST_DFBETAS = 30
 
@@ -40,12 +42,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Deletion:
-    """A real refit without some rows. Without an id, these are all the outliers."""
+    """A real refit without some rows. With no ids, these are all the outliers."""
 
-    id: str | None
+    ids: list[str]
     sigma: float
     changes: list[Change]
-    hidden_variance: Check | None = field(default=None, repr=False)  # tested only if all the rows pass
+    slips: list[Change] = field(repr=False)  # with those tests that only just cross the level
+    checks: Sequence[Check] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,10 @@ class Influence:
     outliers: int
     deletions: list[Deletion]
     extremes: Extremes = field(repr=False)
+
+    @property
+    def has_wild_row(self) -> bool:
+        return any(row.cooks_d > SERIOUS_COOKS and row.bonferroni_p < WARN_P for row in self.rows)
 
 
 def outlier_limit(fit: Fit) -> float:
@@ -99,7 +106,11 @@ async def measure(study: Study) -> Influence:
         return Influence([], 0, [], extremes)
     rows = _notable(extremes.frame, study)
     suspects = [row for row in rows if row.cooks_d > SUSPECT_COOKS and study.fit.df > 2][:MOST_SUSPECTS]
-    refits = [_without_row(study, row) for row in suspects]
+    refits = [_without_rows(study, [row]) for row in suspects]
+    # Two rows that pull the same way hide each other.
+    pair = [row for row in rows if row.cooks_d > 4 / study.fit.n][:2]
+    if suspects and len(pair) == 2 and study.fit.df > 3:
+        refits.append(_without_rows(study, pair))
     if extremes.check.status in ("warn", "fail") and study.fit.df > extremes.outliers + 1:
         refits.append(_without_outliers(study))
     return Influence(rows, extremes.outliers, await each(refits), extremes)
@@ -134,10 +145,10 @@ def _notable(frame: Frame, study: Study) -> list[Row]:
     return [row(at) for at in sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at))]
 
 
-async def _without_row(study: Study, row: Row) -> Deletion:
-    number = row.row
-    refit = await among(lambda frame: frame.row != number, study.refit(study.fit.design))
-    return Deletion(row.id, refit.sigma, changes(study.fit, refit, study.alpha))
+async def _without_rows(study: Study, rows: Sequence[Row]) -> Deletion:
+    gone = [row.row for row in rows]
+    refit = await among(lambda frame: ~np.isin(frame.row, gone), study.refit(study.fit.design))
+    return _deletion([row.id for row in rows], refit, study)
 
 
 async def _without_outliers(study: Study) -> Deletion:
@@ -146,6 +157,11 @@ async def _without_outliers(study: Study) -> Deletion:
     def is_usual(frame: Frame) -> Mask:
         return ~(np.abs(fit.on(frame).studentized) > limit)
 
-    refit, with_them = await together(among(is_usual, study.refit(fit.design)), breusch_pagan(fit))
-    hidden = None if with_them.is_finding else await among(is_usual, breusch_pagan(refit))
-    return Deletion(None, refit.sigma, changes(fit, refit, study.alpha), hidden)
+    refit = await among(is_usual, study.refit(fit.design))
+    checks = await among(is_usual, assumptions.measure(refit, study.sample.where(is_usual(study.sample))))
+    return replace(_deletion([], refit, study), checks=checks)
+
+
+def _deletion(ids: list[str], refit: Fit, study: Study) -> Deletion:
+    both = (study.fit, refit, study.alpha)
+    return Deletion(ids, refit.sigma, changes(*both), changes(*both, margin=1))

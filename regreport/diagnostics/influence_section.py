@@ -8,8 +8,9 @@ import numpy as np
 from regreport import cells
 from regreport.config.write import to_yaml
 from regreport.design.evaluate import numbers
+from regreport.diagnostics.assumptions import VARIANCE, symptoms_gone
 from regreport.diagnostics.check import FINDING_P, WARN_P, Check
-from regreport.diagnostics.influence import TAIL_ROWS, Deletion, Influence, Row
+from regreport.diagnostics.influence import SERIOUS_COOKS, TAIL_ROWS, Deletion, Influence, Row
 from regreport.diagnostics.plotted import Plotted, standing_out
 from regreport.document import Axis, Block, Cell, Figure, Finding, Line, Panel, Rule, Section, Severity, Table
 from regreport.model.fit import Fit
@@ -21,7 +22,6 @@ from regreport.wording import count, listing, number, p_clause, percent, sentenc
 TITLE = "Residuals and influence"
 SHOWN_ROWS = 12
 MOST_NAMED = 3
-SERIOUS_COOKS = 1.0
 SERIOUS_FALL = 0.1  # in the residual standard error
 
 
@@ -29,11 +29,11 @@ def describe(influence: Influence, checks: dict[str, Check], study: Study, plott
     if study.fit.obstacle:
         return Section("residuals", TITLE, f"There are no residuals to examine: {study.fit.obstacle}.")
     findings = [
-        *_outliers(influence, study),
+        *_outliers(influence, checks, study),
         *_influential(influence, study),
         *_full_leverage(influence, study),
     ]
-    blocks: list[Block] = [_figure(checks, study, plotted), _table(influence)]
+    blocks: list[Block] = [_figure(checks, study, plotted), _table(influence, study)]
     return Section("residuals", TITLE, _lead(influence, study), blocks, findings)
 
 
@@ -123,7 +123,7 @@ def _leverage_panel(fit: Fit, plotted: Plotted) -> Panel:
     )
 
 
-def _table(influence: Influence) -> Table:
+def _table(influence: Influence, study: Study) -> Table:
     def line(row: Row) -> list[Cell]:
         name, shift = next(iter(row.dfbetas.items()), ("", np.nan))
         return [
@@ -144,23 +144,30 @@ def _table(influence: Influence) -> Table:
     )
     heads = ["Row", "Actual", "Fitted", "Studentized", "Leverage", "Cook's", "DFFITS", "DFBETAS", "in"]
     caption = "The most unusual rows. DFBETAS is the largest shift that a row gives a coefficient, in standard errors."
+    if study.scale.steps:
+        caption += f" Actual and fitted are {study.own_response}; the rest is on the scale of {study.response.text}."
     return Table("unusual-rows", caption, heads, [line(row) for row in ordered], SHOWN_ROWS)
 
 
 def _gap(row: Row, study: Study) -> str:
     gap = row.actual - row.fitted
     if np.isnan(gap):
-        return "far from what the model predicts"
-    return f"{study.amount(abs(gap))} {'above' if gap > 0 else 'below'} what the model predicts"
+        return "it lies far from what the model predicts"
+    subject = f"its {study.own_response} is" if study.scale.steps else "it lies"
+    return f"{subject} {study.amount(abs(gap))} {'above' if gap > 0 else 'below'} what the model predicts"
 
 
-def _without(deletion: Deletion, them: str, study: Study) -> str:
+def _without(deletion: Deletion, them: str, checks: dict[str, Check], study: Study) -> str:
     fall = 1 - deletion.sigma / study.fit.sigma
-    effects = [str(change) for change in deletion.changes[:1]] or ["the coefficients tell the same story"]
+    effects = [str(change) for change in (deletion.changes or deletion.slips)[:1]] or [
+        "the coefficients tell the same story"
+    ]
     effects += [f"the residual standard error falls by {percent(fall)}"] if fall >= SERIOUS_FALL else []
-    hidden = deletion.hidden_variance
+    hidden = next(
+        (check for check in deletion.checks if check.test is VARIANCE and not checks[check.name].is_finding), None
+    )
     return sentences(
-        f"Without {them}, {(', and ' if deletion.changes else ', but ').join(effects)}.",
+        f"Without {them}, {(', and ' if deletion.slips else ', but ').join(effects)}.",
         f"The other rows then show an uneven spread ({p_clause(hidden.p)})." if hidden and hidden.is_finding else None,
     )
 
@@ -170,13 +177,19 @@ def _exclusion(rows: Sequence[Row], study: Study) -> str:
     return to_yaml({"exclude": [*msgspec.to_builtins(study.config.exclude), *added]})
 
 
-def _outliers(influence: Influence, study: Study) -> Iterator[Finding]:
+def _symptoms(deletion: Deletion, checks: dict[str, Check]) -> list[tuple[str, None]]:
+    """What goes away without the outliers, or at least stops failing."""
+    lasting = [check for check in deletion.checks if check.status == "fail" or checks[check.name].status != "fail"]
+    return [(code, None) for code in ("non_normality", *symptoms_gone(lasting))]
+
+
+def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> Iterator[Finding]:
     rows = sorted((row for row in influence.rows if row.bonferroni_p < WARN_P), key=lambda row: -abs(row.studentized))
-    deletion = next((deletion for deletion in influence.deletions if deletion.id is None), None)
+    deletion = next((deletion for deletion in influence.deletions if not deletion.ids), None)
     matters = deletion is not None and bool(deletion.changes or deletion.sigma <= (1 - SERIOUS_FALL) * study.fit.sigma)
     them = "it" if influence.outliers == 1 else f"the {influence.outliers:,} outliers"
-    consequence = _without(deletion, them, study) if deletion else "Among so many rows, the fit hardly notices."
-    cured = [("non_normality", None)] if matters else []
+    consequence = _without(deletion, them, checks, study) if deletion else "Among so many rows, the fit hardly notices."
+    cured = _symptoms(deletion, checks) if deletion and matters else []
 
     def severity(row: Row) -> Severity:
         return "serious" if matters and row.bonferroni_p < FINDING_P else "caution" if deletion else "note"
@@ -189,7 +202,7 @@ def _outliers(influence: Influence, study: Study) -> Iterator[Finding]:
         return
     for row in rows:
         message = sentences(
-            f"Check {study.called(row.id)}: it lies {_gap(row, study)}.", consequence if row is rows[0] else None
+            f"Check {study.called(row.id)}: {_gap(row, study)}.", consequence if row is rows[0] else None
         )
         action = "If the record is wrong, correct it, or exclude it with the reason."
         explains = (("influence", row.id), *cured)
@@ -199,10 +212,14 @@ def _outliers(influence: Influence, study: Study) -> Iterator[Finding]:
 
 
 def _influential(influence: Influence, study: Study) -> Iterator[Finding]:
-    for deletion in influence.deletions:
-        row = next((row for row in influence.rows if row.id == deletion.id), None)
-        if row is None or not deletion.changes:
-            continue
+    changing = [deletion for deletion in influence.deletions if deletion.ids and deletion.changes]
+    singles = [deletion for deletion in changing if len(deletion.ids) == 1]
+    for pair in () if singles else changing:
+        message = f"Without both {listing(map(study.called, pair.ids))}, {pair.changes[0]}."
+        action = "Check those records. If they are right, state the result both ways."
+        yield Finding("influence", "caution", pair.ids[0], message, action, weight=7)
+    for deletion in singles:
+        row = next(row for row in influence.rows if row.id == deletion.ids[0])
         # A far-out row that agrees with the others only adds precision, unless it carries the slope alone.
         disagrees = abs(row.studentized) > 2.5 or row.leverage > 0.9
         severity: Severity = "serious" if row.cooks_d > SERIOUS_COOKS and disagrees else "caution"

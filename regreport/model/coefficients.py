@@ -107,7 +107,10 @@ def _lead(model: Model, study: Study) -> str:
         return f"The coefficients have no standard errors or tests, because {study.fit.obstacle}."
     about = "" if study.config.intercept else " about zero"
     clear = [test.term for test in model.term_tests if test.p < study.alpha]
-    if len(clear) == len(model.term_tests):
+    terms: str | None
+    if copies := [test.term for test in model.term_tests if not test.df]:
+        terms = f"The data cannot separate {listing(copies)} from the other terms."
+    elif len(clear) == len(model.term_tests):
         terms = "Every term adds to the others." if len(clear) > 1 else None
     elif clear:
         terms = f"Given the other terms, only {listing(clear)} {'adds' if len(clear) == 1 else 'add'} clearly to it."
@@ -176,7 +179,7 @@ def _fit_facts(model: Model, study: Study) -> Facts:
         [
             ("R²", f"{r_squared(model.r_squared)} (adjusted {r_squared(model.adj_r_squared)})"),
             ("Residual standard error", f"{sigma}, on {count(model.df_residual, 'degree')} of freedom"),
-            ("Leave-one-out error", error),
+            (f"Leave-one-out error{study.turned_back}", error),
             ("F", f"{number(model.f)} on {len(study.fit.slopes):,} and {model.df_test:,} degrees of freedom"),
             ("AIC and BIC", f"{fixed(model.aic, 1)} and {fixed(model.bic, 1)}"),
         ]

@@ -9,7 +9,7 @@ from regreport.model.fit import Fit
 from regreport.stats.arrays import Mask
 from regreport.wording import p_clause, percent, supported
 
-# A p-value that merely slips across the level changes no conclusion: one side must be clear of it by this factor.
+# Leaving rows out moves every p-value a little, so one that crosses the level must also move by this factor.
 P_MARGIN = 3
 SIZE_SHARE = 0.25
 SIZE_ERRORS = 1.5
@@ -37,7 +37,7 @@ class Change:
         return f"{self.name} {state} significant ({p_clause(self.p_after)}, against {p_clause(self.p_before)})"
 
 
-def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
+def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> list[Change]:
     """The gravest first."""
     old, new, errors = before.estimates, after.estimates, before.std_errors
     if after.aliased != before.aliased:
@@ -48,14 +48,24 @@ def changes(before: Fit, after: Fit, alpha: float) -> list[Change]:
     moved = np.abs(new - old)
     kinds: dict[Kind, Mask] = {
         "sign": (was | now) & (old * new < 0),
-        "lost": was & (p_new >= alpha) & (p_new > P_MARGIN * p_old),
-        "gained": now & (p_old >= alpha) & (p_old > P_MARGIN * p_new),
+        "lost": was & (p_new >= alpha) & (p_new > margin * p_old),
+        "gained": now & (p_old >= alpha) & (p_old > margin * p_new),
         "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * errors),
     }
     found: dict[int, Change] = {}
+    at_zero = {0, *_lower_powers(before)}
     for kind, applies in kinds.items():
-        for at in sorted(set(np.flatnonzero(applies).tolist()) - {0}, key=lambda at: -moved[at] / errors[at]):
+        for at in sorted(set(np.flatnonzero(applies).tolist()) - at_zero, key=lambda at: -moved[at] / errors[at]):
             found.setdefault(
                 at, Change(before.design.names[at], kind, old[at], new[at], errors[at], p_old[at], p_new[at])
             )
     return list(found.values())
+
+
+def _lower_powers(fit: Fit) -> set[int]:
+    """Like the intercept, they describe the curve at zero, wherever the data lie."""
+    powers = sorted(
+        (coded for coded in fit.design.terms if coded.term.degree), key=lambda coded: coded.term.degree or 0
+    )
+    highest = {coded.term.node.variables(): coded for coded in powers}
+    return {coded.columns.start for coded in powers if highest[coded.term.node.variables()] is not coded}

@@ -9,11 +9,15 @@ import numpy as np
 from regreport.data.frame import Frame, Labels, Values
 from regreport.design.syntax import Node
 from regreport.model.study import Study
+from regreport.model.term_tests import joint_test
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import t_two_sided
 
 CURVE_POINTS = 25
+TURN_POINTS = 101
 Setting = Mapping[Node, float | str]
+Step = tuple[Node, float | str, float | str]
+Contrast = tuple[float | str, float | str, float, float, float]  # start, end, estimate, its error, p
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,9 @@ class Effect:
     std_error: float
     p: float
     constant: bool  # the same change goes with any such step
+    overall_p: float  # for a category, that all its levels are alike
     node: Node = field(repr=False)
+    turns: bool = field(repr=False)  # the curve does, at `start`
     partners: tuple[Node, ...] = field(repr=False)  # the inputs that it depends on
 
 
@@ -57,33 +63,74 @@ def grid(study: Study, node: Node) -> Sequence[float] | Sequence[str]:
 
 
 def measure(study: Study) -> list[Effect]:
-    """The clearest first. A category gives the level that differs most clearly from its reference."""
-    fit, inputs = study.fit, study.plan.declared.inputs()
+    """The clearest first."""
+    inputs = study.plan.declared.inputs()
     terms = [(term, set(term.node.columns())) for term in study.plan.declared.predictors]
     owner = {name: node for node in inputs for name in node.columns()}
-    steps: list[tuple[Node, float | str, float | str]] = []
-    shapes: dict[Node, tuple[bool, tuple[Node, ...]]] = {}
+    steps: list[Step] = []
+    shapes: dict[Node, tuple[bool, bool, tuple[Node, ...]]] = {}
     for node in inputs:
         own = [(term, columns) for term, columns in terms if node.columns()[0] in columns]
         is_straight = all(node in term.factors and len(term.node.variables()) == len(term.factors) for term, _ in own)
         partners = tuple(dict.fromkeys(owner[name] for _, columns in own for name in sorted(columns)))
-        shapes[node] = is_straight, tuple(other for other in partners if other != node)
-        steps += [(node, start, end) for start, end in _steps(study, node, is_straight)]
-    rows = design_rows(study, [{node: value} for node, *ends in steps for value in ends])
-    estimates, errors = fit.combinations(rows[1::2] - rows[::2])
-    clearness = np.nan_to_num(np.abs(estimates / errors))
-    effects: dict[Node, Effect] = {}
-    for place in np.argsort(-clearness, kind="stable"):
-        node, start, end = steps[place]
-        if node not in effects and np.isfinite(estimates[place]):
-            p = t_two_sided(estimates[place] / errors[place], fit.df_test)
-            effects[node] = Effect(
-                node.name, start, end, estimates[place], errors[place], p, shapes[node][0], node, shapes[node][1]
-            )
-    return list(effects.values())
+        turn = None if is_straight else _turning_point(study, node)
+        shapes[node] = is_straight, turn is not None, tuple(other for other in partners if other != node)
+        steps += [(node, start, end) for start, end in _steps(study, node, is_straight, turn)]
+    effects = []
+    for node, (start, end, estimate, error, p), overall_p in _clearest(study, steps):
+        is_straight, turns, partners = shapes[node]
+        if overall_p < study.alpha <= p:
+            start, end, estimate, error, p = _clearest(study, _from_lowest(study, node))[0][1]
+        effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turns, partners))
+    return effects
 
 
-def _steps(study: Study, node: Node, is_straight: bool) -> Sequence[tuple[float | str, float | str]]:
+def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast, float]]:
+    """For each input, its clearest step that can be estimated, and the p-value of all its levels together."""
+    fit = study.fit
+    ends = design_rows(study, [{node: value} for node, *both in steps for value in both])
+    rows = ends[1::2] - ends[::2]
+    estimates, errors = fit.combinations(rows)
+    places: dict[Node, list[int]] = {}
+    for place in np.argsort(-np.nan_to_num(np.abs(estimates / errors)), kind="stable"):
+        if np.isfinite(estimates[place]):
+            places.setdefault(steps[place][0], []).append(place)
+    found = []
+    for node, own in places.items():
+        best = own[0]
+        p = t_two_sided(estimates[best] / errors[best], fit.df_test)
+        has_levels = study.is_category(node) and len(own) > 1
+        overall_p = joint_test(fit, node.name, estimates[own], rows[own] @ fit.root).p if has_levels else p
+        found.append((node, (steps[best][1], steps[best][2], estimates[best], errors[best], p), overall_p))
+    return found
+
+
+def _from_lowest(study: Study, node: Node) -> list[Step]:
+    """For a category whose levels differ from each other, but not from a reference that lies between them."""
+    levels = list(study.survey.counts[node.name])
+    means = study.fit.combinations(design_rows(study, [{node: level} for level in levels]))[0]
+    lowest = levels[int(np.nan_to_num(means, nan=np.inf).argmin())]
+    return [(node, lowest, level) for level in levels if level != lowest]
+
+
+def _turning_point(study: Study, node: Node) -> float | None:
+    """Between the quartiles, where a step from one to the other would hide both arms of the curve."""
+    if study.is_category(node) or study.distinct(node) <= 2:
+        return None
+    first, _, third = study.quartiles(node)
+    points = np.linspace(first, third, TURN_POINTS)
+    curve = design_rows(study, [{node: float(point)} for point in points]) @ study.fit.beta
+    inner = [at for at in (curve.argmin(), curve.argmax()) if curve[at] not in (curve[0], curve[-1])]
+    return (
+        round(float(points[inner[0]]), 1 - math.floor(math.log10(third - first)))
+        if inner and np.isfinite(curve).all()
+        else None
+    )
+
+
+def _steps(
+    study: Study, node: Node, is_straight: bool, turn: float | None
+) -> Sequence[tuple[float | str, float | str]]:
     if study.is_category(node):
         reference, *others = study.survey.counts[node.name]
         return [(reference, other) for other in others]
@@ -96,4 +143,6 @@ def _steps(study: Study, node: Node, is_straight: bool) -> Sequence[tuple[float 
         column = np.asarray(study.sample.columns.get(node.name, 0.5))
         step = 10.0 ** math.floor(math.log10(1.5 * spread.sd))
         return [(0.0, max(step, 1.0) if (column % 1 == 0).all() else step)]
+    if turn is not None:
+        return [(turn, float(first if turn - first > third - turn else third))]
     return [(float(first), float(third)) if first < third else (spread.low, spread.high)]

@@ -1,7 +1,7 @@
 """Effects as sentences and plots, and their signs against those that were declared."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from regreport.design.syntax import Node
 from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, Layer, Line, Panel, Section
 from regreport.model.effects import Effect, design_rows, grid, typical
-from regreport.model.study import Study
+from regreport.model.study import CURRENCY_SIGNS, Study
+from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
 from regreport.wording import count, level, listing, p_clause, sentences, short, supported
 
@@ -19,45 +20,63 @@ MOST_LEVELS = 40
 _REGULAR_PLURAL = r"[a-z]{2,}([b-dgk-rtwy]|[^hsi]e)s"  # miles and hours, but not inches or ms
 
 
-def main_effects(effects: Sequence[Effect], study: Study, most: int = 4) -> list[str]:
+def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: Study, most: int = 4) -> list[str]:
     """For page one: the clear effects, or else the least unclear."""
     if study.fit.obstacle:
         return []
-    clear = [effect for effect in effects if effect.p < study.alpha]
+    inputs, estimated = study.plan.declared.inputs(), {effect.node for effect in effects}
+    effects = [effect for effect in effects if effect.node not in study.unclustered]
+    clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
-    held = "With the other predictors held fixed, " if len(effects) > 1 else ""
+    held = "With the other predictors held fixed, " if len(inputs) > 1 else ""
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
+    lines += _interaction(tests, study)
+    if tangled := [study.label(node) for node in inputs if node not in estimated]:
+        lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
 
 
+def _interaction(tests: Sequence[TermTest], study: Study) -> list[str]:
+    """The clearest, since an effect is stated at just one value of its partners."""
+    pairs = zip(study.plan.declared.predictors, tests, strict=True)
+    clear = [(test.p, term) for term, test in pairs if len(term.factors) > 1 and test.p < study.alpha]
+    if not clear:
+        return []
+    p, term = min(clear, key=lambda pair: pair[0])
+    first, *others = map(study.label, term.factors, term.spellings)
+    return [f"The effect of {first} varies with {listing(others)} ({p_clause(p)})."]
+
+
 def sentence(effect: Effect, study: Study) -> str:
-    reach = study.fit.critical(study.config.confidence) * effect.std_error
-    ends, error = effect.estimate + np.array([0, -reach, reach]), effect.std_error
-    response, log_factor = study.own_response, study.scale.log_factor
-    if log_factor and np.abs(ends).max() * log_factor < 10:
-        ends = 100 * np.expm1(ends * log_factor)
-        error, unit = (ends[2] - ends[1]) / 4, "{}%"
-    elif study.scale.steps:
-        response, unit = study.response.text, "{}"
-    else:
-        unit = "{}" + study.amount("")
-    share = level(study.config.confidence)
-
-    def amount(value: float) -> str:
-        return unit.replace("{}", supported(value, error), 1)
-
-    if not effect.p < study.alpha:
-        change = f"no clear change in {response} ({share} CI {supported(ends[1], error)} to {amount(ends[2])})"
-    else:
-        near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
-        way = "rise" if effect.estimate > 0 else "fall"
-        change = f"a {way} of {amount(abs(ends[0]))} in {response} ({share} CI {near} to {far})"
     given = listing(
         (f"{study.label(node)} is {_value(study, node, typical(study, node))}" for node in effect.partners), 3
     )
-    return f"{_step(effect, study)} goes with {change}{f', where {given}' if given else ''}."
+    where = f", where {given}" if given else ""
+    # Among many levels, some pair differs by chance.
+    if effect.overall_p >= study.alpha and len(study.survey.counts.get(effect.name, ())) > 2:
+        unlike = f"do not differ clearly in {study.own_response} ({p_clause(effect.overall_p)})"
+        return f"the levels of {study.label(effect.node)} {unlike}{where}."
+    return f"{_step(effect, study)} goes with {_change(effect, study)}{where}."
+
+
+def _change(effect: Effect, study: Study) -> str:
+    reach = study.fit.critical(study.config.confidence) * effect.std_error
+    ends, error = effect.estimate + np.array([0, -reach, reach]), effect.std_error
+    response, log_factor = study.own_response, study.scale.log_factor
+    amount: Callable[[str], str] = study.amount
+    if log_factor and np.abs(ends).max() * log_factor < 10:
+        ends = 100 * np.expm1(ends * log_factor)
+        error, amount = (ends[2] - ends[1]) / 4, "{}%".format
+    elif study.scale.steps:
+        response, amount = study.response.text, str
+    share, (middle, low, high) = level(study.config.confidence), (supported(end, error) for end in ends)
+    if not effect.p < study.alpha:
+        return f"no clear change in {response} ({share} CI {low} to {amount(high)})"
+    near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
+    way = "rise" if effect.estimate > 0 else "fall"
+    return f"a {way} of {amount(middle.removeprefix('−'))} in {response} ({share} CI {near} to {far})"
 
 
 def _value(study: Study, node: Node, value: float | str) -> str:
@@ -70,10 +89,12 @@ def _step(effect: Effect, study: Study) -> str:
     if isinstance(effect.end, str) or study.distinct(node) <= 2:
         return f"a change in {label} from {start} to {end}"
     if not effect.constant:
-        return f"a move in {label} from {start} to {study.amount(end, node)}"
+        return f"a move in {label} from {start}{', where the curve turns,' * effect.turns} to {study.amount(end, node)}"
     unit = "days" if study.plan.kind(node) == "date" else study.unit(node)
     if unit is None:
         return f"each increase of {short(effect.end)} in {label}"
+    if unit in CURRENCY_SIGNS:
+        return f"each extra {study.amount(short(effect.end), node)} of {label}"
     if unit == "%":
         unit = "percentage points"
     if effect.end == 1 and (unit == "percentage points" or re.fullmatch(_REGULAR_PLURAL, unit)):

@@ -105,7 +105,9 @@ def describe(predictions: Sequence[Prediction], study: Study) -> Section:
     )
     heads = ["Row", "Prediction", "One row: from", "to", f"{centre.title()}: from", "to", "Extrapolates"]
     table = Table("predictions", caption, heads, [row(each) for each in predictions], SHOWN_ROWS)
-    return Section("model", "", "", [Heading("Predictions"), table], _findings(predictions))
+    return Section(
+        "model", "", "", [Heading("Predictions"), table], [*_findings(predictions), *_unweighted(predictions[0], study)]
+    )
 
 
 def _findings(predictions: Sequence[Prediction]) -> list[Finding]:
@@ -118,3 +120,18 @@ def _findings(predictions: Sequence[Prediction]) -> list[Finding]:
     )
     action = "Trust the intervals there only if you know that the relation carries on."
     return [Finding("extrapolation", "caution", None, message, action)]
+
+
+def _unweighted(prediction: Prediction, study: Study) -> list[Finding]:
+    weights = study.plan.weights
+    if weights is None or set(weights.node.columns()) <= set(prediction.inputs):
+        return []
+    spread = study.spread(weights.node)
+    if spread.low <= 1 <= spread.high:
+        return []
+    message = (
+        f"The rows to predict have weight 1, and the data's weights run from {short(spread.low)} to "
+        f"{short(spread.high)}. So the intervals for one row are too {'wide' if spread.low > 1 else 'narrow'}."
+    )
+    action = f"Give each row to predict its {listing(weights.node.columns())}."
+    return [Finding("extrapolation", "caution", weights.text, message, action)]

@@ -1,14 +1,15 @@
 """What every diagnostic starts from, and the words for the user's columns and rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from regreport.config.schema import Config
-from regreport.data.frame import Frame, joined
+from regreport.data.frame import Frame, Labels, Values, joined, keys_of
 from regreport.data.scan import Reducer, together
-from regreport.design.evaluate import day_text, numbers
+from regreport.design.evaluate import day_text, numbers, values
 from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
 from regreport.design.plan import Formula, Plan
@@ -25,6 +26,7 @@ from regreport.wording import count, number, short
 
 SAMPLE_ROWS = 10_000
 MIN_RIDGE_ROWS = 5
+CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,23 @@ class Study:
     def sample_note(self) -> str:
         """To follow a statement that rests on the sample."""
         return f" (from a seeded sample of {len(self.sample):,} rows)" if len(self.sample) < self.fit.n else ""
+
+    @cached_property
+    def unclustered(self) -> list[Node]:
+        """The categories with a level in just one cluster, whose residuals then sum to zero by construction."""
+        if self.plan.cluster is None:
+            return []
+        clusters = np.unique(keys_of(values(self.plan.cluster, self.sample)), return_inverse=True)[1]
+
+        def has_lone_level(labels: Values, counts: Mapping[str, int]) -> bool:
+            assert isinstance(labels, Labels)
+            levels = labels.places_in(list(counts))
+            spans = np.bincount(np.unique(levels * len(levels) + clusters) // len(levels), minlength=len(counts))
+            well_sampled = np.bincount(levels, minlength=len(counts)) >= np.minimum(list(counts.values()), 5)
+            return bool(((spans == 1) & well_sampled).any())
+
+        categories = filter(self.is_category, self.plan.declared.inputs())
+        return [node for node in categories if has_lone_level(values(node, self.sample), self.survey.counts[node.name])]
 
     def spread(self, node: Node) -> Spread:
         return self.survey.spreads[node]
@@ -109,7 +128,14 @@ class Study:
     def amount(self, value: float | str, node: Node | None = None) -> str:
         """By default, in the response's own units."""
         text, unit = value if isinstance(value, str) else number(value), self.unit(node or self.scale.base)
+        if unit in CURRENCY_SIGNS:
+            return f"−{unit}{text[1:]}" if text.startswith("−") else f"{unit}{text}"
         return text + ("" if not unit else unit if unit == "%" else f" {unit}")
+
+    @property
+    def turned_back(self) -> str:
+        """To follow an error that is in the response's own units while the model is not."""
+        return f" in {self.own_response}" if self.scale.steps else ""
 
     def called(self, row_id: str) -> str:
         """A row's id within a sentence."""
