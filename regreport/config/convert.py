@@ -7,7 +7,7 @@ from msgspec import inspect
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from regreport.config.limits import MAX_DEPTH, MAX_VALUES
-from regreport.config.quoting import is_open, quote
+from regreport.config.quoting import is_open, quote, scalar
 from regreport.config.scalars import convert_scalar
 from regreport.config.schema import Config, KeyPath
 from regreport.config.syntax import Mistake
@@ -71,7 +71,7 @@ class Converter:
         if isinstance(node, SequenceNode) and node.flow_style:
             self._find_split_terms(items, path)
         if path[-1] == "predictors" and _is_plain(node) and re.search(r"[\w)`] *\+ *([^\W\d]|`)", node.value):
-            listed = ", ".join(piece.strip() for piece in node.value[:300].split("+"))
+            listed = ", ".join(scalar(piece.strip()) for piece in node.value[:300].split("+"))
             self._wrong(node, path, f"+ adds columns up. List the terms, as [{listed}], or put one sum in brackets.")
         return tuple(self._value(item, kinds[at], (*path, at)) for at, item in enumerate(items))
 
