@@ -24,6 +24,7 @@ from regreport.wording import count, listing, number, percent, sentences, short
 FOLDS = 5
 MARGIN = 0.02  # by which a challenger's error must be lower...
 SEARCHED_MARGIN = 0.05  # ...and that of a model which was tuned on these rows
+UNTRANSFORMED_MARGIN = 0.1  # for undoing the transform of the response: least squares minimises this very error
 LONGEST_TERM = 24  # characters, in a table
 DECLARED = "Declared"
 
@@ -34,6 +35,7 @@ class Entrant:
     searched: bool = False
     penalty: float | None = None  # for ridge
     mends: bool = False  # passes a check that the declared model does not
+    eligible: bool = True  # to be recommended
 
 
 @dataclass(frozen=True)
@@ -150,11 +152,13 @@ async def _by_folds(entrant: Entrant, fold_of: Callable[[Frame], Ints], in_time:
 def _recommendation(models: Sequence[Standing], entrants: Sequence[Entrant]) -> tuple[str, str]:
     declared = models[0]
 
-    def handicapped(model: Standing) -> float:
+    def handicapped(model: Standing, entrant: Entrant) -> float:
         margin = 0 if model is declared else SEARCHED_MARGIN if model.optimistic else MARGIN
-        return model.error / (1 - margin) if np.isfinite(model.error) else np.inf
+        if entrants[0].trial.scale.steps and not entrant.trial.scale.steps:
+            margin = UNTRANSFORMED_MARGIN
+        return model.error / (1 - margin) if np.isfinite(model.error) and entrant.eligible else np.inf
 
-    best = min(models, key=handicapped)
+    best = models[int(np.argmin(list(map(handicapped, models, entrants))))]
     if best is not declared:
         gain = 1 - best.error / declared.error
         return best.name, f"its error is {percent(gain)} lower" if np.isfinite(
@@ -164,6 +168,8 @@ def _recommendation(models: Sequence[Standing], entrants: Sequence[Entrant]) -> 
         rise = next(model.error for model in models if model.name == sounder) / declared.error - 1
         price = f"its error is {percent(rise)} higher" if rise > MARGIN else "its error is about the same"
         return sounder, f"it passes a check that the declared model does not, though {price}"
+    if any(model.error < (1 - SEARCHED_MARGIN) * declared.error for model in models):
+        return DECLARED, "the lower errors here come from tuning, shrinking or a change of scale, and prove little"
     return DECLARED, "no other model predicts clearly better"
 
 

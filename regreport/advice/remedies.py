@@ -10,41 +10,57 @@ from regreport.advice.ridge import Ridge
 from regreport.data.scan import together
 from regreport.design.plan import Formula
 from regreport.design.syntax import quoted
-from regreport.diagnostics.collinearity import VIF_LIMIT, Collinearity, term_inflations
+from regreport.diagnostics.collinearity import VIF_LIMIT, Collinearity, highest_vif, term_inflations
 from regreport.diagnostics.dependency import NearDependency, near_dependency
 from regreport.document import Cell, Finding, Section, Severity, Table
 from regreport.model.accuracy import HeldOut
 from regreport.model.study import Study
 from regreport.model.trial import Trial, try_formula
-from regreport.wording import listing, number, percent, sentences, short, supported
+from regreport.stats.least_squares import solve
+from regreport.wording import listing, number, sentences, short, supported
 
 SERIOUS_VIF = 10
-NOTABLE_RISE = 0.05
+NOTABLE_RISE = 0.05  # in the residual standard error
 
 
 @dataclass(frozen=True)
 class Remedies:
     dependency: NearDependency | None
+    leaving: list[str]
+    advised: bool  # whether the model can spare them
     dropped: Trial | None
     centred: Trial | None
 
 
 async def measure(result: Collinearity, study: Study) -> Remedies:
-    dropped, centred = await together(_dropped(result, study), _centred(result, study))
+    expendable = _expendable(result, study)
+    leaving = expendable or result.dropped
+    dropped, centred = await together(_dropped(leaving, study), _centred(result, study))
     if result.worst is None or not result.worst.per_df > VIF_LIMIT:
-        return Remedies(None, dropped, centred)
+        return Remedies(None, leaving, bool(expendable), dropped, centred)
     group = result.groups[result.judged.index(result.worst)]
     others = [column for other in result.groups if other is not group for column in other.columns]
-    return Remedies(near_dependency(study.fit, group.columns, others), dropped, centred)
+    return Remedies(near_dependency(study.fit, group.columns, others), leaving, bool(expendable), dropped, centred)
 
 
-async def _dropped(result: Collinearity, study: Study) -> Trial | None:
-    kept = tuple(term for term in study.plan.declared.predictors if term.text not in result.dropped)
+async def _dropped(leaving: list[str], study: Study) -> Trial | None:
+    kept = tuple(term for term in study.plan.declared.predictors if term.text not in leaving)
     return (
-        await try_formula(study, f"Without {listing(result.dropped, 3)}", Formula(study.response, kept))
-        if result.dropped
-        else None
+        await try_formula(study, f"Without {listing(leaving, 3)}", Formula(study.response, kept)) if leaving else None
     )
+
+
+def _expendable(result: Collinearity, study: Study) -> list[str]:
+    """The start of the path of highest VIFs, up to the first term that the others cannot stand in for."""
+    fit, groups = study.fit, {group.name: group for group in result.groups}
+    leaving, columns, rss = list[str](), list(fit.kept), fit.rss
+    for group in (groups[row.term] for row in result.path):
+        rest = [column for column in columns if column not in group.columns]
+        raised = solve(fit.factor, rest).rss
+        if raised * (fit.n - len(columns)) > (1 + NOTABLE_RISE) ** 2 * rss * (fit.n - len(rest)):
+            break
+        leaving, columns, rss = [*leaving, *(coded.term.text for coded in group.terms)], rest, raised
+    return leaving
 
 
 async def _centred(result: Collinearity, study: Study) -> Trial | None:
@@ -72,8 +88,8 @@ def describe(remedies: Remedies, result: Collinearity, ridge: Ridge, error: Held
     findings = _centring(remedies.centred, result) if remedies.centred else []
     if remedies.dependency is None or result.worst is None:
         return Section("collinearity", "", "", findings=findings)
-    table = _table(remedies, remedies.dependency, result, ridge, error)
-    return Section("collinearity", "", "", [table], [_finding(remedies, result, error, study), *findings])
+    table = _table(remedies, remedies.dependency, result, ridge, error, study)
+    return Section("collinearity", "", "", [table], [_finding(remedies, result, study), *findings])
 
 
 def _centring(centred: Trial, result: Collinearity) -> list[Finding]:
@@ -89,7 +105,7 @@ def _centring(centred: Trial, result: Collinearity) -> list[Finding]:
     return [Finding("uncentred_powers", "note", None, message, action, centred.yaml)] if after < before / 2 else []
 
 
-def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: Study) -> Finding:
+def _finding(remedies: Remedies, result: Collinearity, study: Study) -> Finding:
     assert result.worst is not None
     inflated = [row.term for row in result.judged if row.per_df > VIF_LIMIT]
     swing = result.swings[0] if result.swings else None
@@ -111,25 +127,24 @@ def _finding(remedies: Remedies, result: Collinearity, error: HeldOut, study: St
     severity: Severity = (
         "serious" if is_grave else "caution" if is_unclear or result.worst.per_df > SERIOUS_VIF else "note"
     )
-    dropped = remedies.dropped
-    action = sentences(
-        "The overlap does not harm predictions within the data.",
-        f"To read single coefficients, drop {listing(result.dropped, 4)}{_price(dropped, error)}, "
-        f"and read the rest as standing in for {'it' if len(result.dropped) == 1 else 'them'}:"
-        if dropped
-        else "Read these coefficients only together.",
+    action = f"The overlap does not harm predictions within the data. {_advice(remedies)}"
+    yaml = remedies.dropped.yaml if remedies.dropped and remedies.advised else None
+    return Finding("collinearity", severity, result.worst.term, message, action, yaml, weight=6)
+
+
+def _advice(remedies: Remedies) -> str:
+    leaving = listing(remedies.leaving, 4)
+    if remedies.advised:
+        them = "it" if len(remedies.leaving) == 1 else "them"
+        return f"To read single coefficients, drop {leaving}, and read the rest as standing in for {them}:"
+    return "Read these coefficients only together" + (
+        f": the fit is clearly worse without {leaving}." if leaving else "."
     )
-    return Finding(
-        "collinearity", severity, result.worst.term, message, action, dropped.yaml if dropped else None, weight=6
-    )
 
 
-def _price(dropped: Trial, error: HeldOut) -> str:
-    rise = dropped.left_out.rmse / error.rmse - 1 if error.rmse else 0
-    return f" (which raises the error by {percent(rise)})" if rise >= NOTABLE_RISE else ""
-
-
-def _table(remedies: Remedies, dependency: NearDependency, result: Collinearity, ridge: Ridge, error: HeldOut) -> Table:
+def _table(
+    remedies: Remedies, dependency: NearDependency, result: Collinearity, ridge: Ridge, error: HeldOut, study: Study
+) -> Table:
     def row(remedy: str, vif: float, rmse: float, price: str) -> Sequence[Cell]:
         return [remedy, cells.number(vif), cells.number(rmse), price]
 
@@ -143,11 +158,10 @@ def _table(remedies: Remedies, dependency: NearDependency, result: Collinearity,
         )
     ]
     if remedies.dropped:
-        vif = max(each.per_df for each in result.terms_after if each.df)
         rows.append(
             row(
-                f"Drop {listing(result.dropped, 3)}",
-                vif,
+                f"Drop {listing(remedies.leaving, 3)}",
+                highest_vif(remedies.dropped.fit, study),
                 remedies.dropped.left_out.rmse,
                 "The other coefficients change their meaning.",
             )

@@ -21,6 +21,7 @@ from regreport.model.trial import Trial, fit_formula, score_fit
 MIN_DF = 6
 MIN_DISTINCT = 4
 MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
+FAR_NARROWER = 0.5
 _GRADES = {"pass": 0, "warn": 1, "fail": 2}
 
 
@@ -39,6 +40,7 @@ class Candidate:
     swaps: list[Swap]
     set_aside: list[str]
     checks: list[Check]
+    narrowing: float  # the fall in the residual standard error, at a typical value of the response
     extremes: Extremes = field(repr=False)
 
 
@@ -92,7 +94,17 @@ async def _tried(study: Study, formula: Formula, swaps: list[Swap], set_aside: l
     trial, checks, extremes = await together(
         score_fit(study, "Transformed", fit), assumptions.measure(fit, study.sample), find_extremes(fit)
     )
-    return Candidate(trial, swaps, set_aside, [*checks, extremes.check], extremes)
+    return Candidate(trial, swaps, set_aside, [*checks, extremes.check], _narrowing(trial, study), extremes)
+
+
+def _narrowing(trial: Trial, study: Study) -> float:
+    """By the geometric mean of the way back's slope, as in the Box-Cox likelihood."""
+    fit, stretch = trial.fit, 1.0
+    if trial.response != study.response.text:
+        y = fit.on(study.sample).y
+        step = 1e-6 * (np.abs(y) + fit.sigma)
+        stretch = np.exp(np.log(np.abs(trial.scale.back(y + step) - trial.scale.back(y)) / step).mean())
+    return float(1 - stretch * fit.sigma / study.fit.sigma)
 
 
 def _searchable(study: Study) -> list[CodedTerm]:
@@ -154,7 +166,9 @@ def conclude(
     error: HeldOut,
     before: dict[str, Check],
 ) -> Transforms:
-    """A candidate stands if it predicts better, or mends a check."""
-    if candidate is None or not (candidate.trial.left_out.rmse < error.rmse or mended(candidate, before)):
+    """A candidate stands if it predicts better, mends a check, or fits the typical row far better."""
+    if candidate is None or not (
+        candidate.trial.left_out.rmse < error.rmse or mended(candidate, before) or candidate.narrowing >= FAR_NARROWER
+    ):
         return Transforms(*powers, None, None, candidate)
     return Transforms(*powers, Suggested(candidate.trial.response, candidate.trial.predictors), candidate, None)

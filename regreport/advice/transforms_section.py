@@ -43,7 +43,10 @@ def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study
         return Section("transforms", TITLE, f"No transform was searched for: {why}.")
     powers = _power_blocks(result, study, plotted)
     if (found := result.evidence) is None:
-        tried = result.rejected and f"The search pointed to {_new_forms(result.rejected)}, but the refit was no better."
+        tried = (
+            result.rejected
+            and f"The search pointed to {_new_forms(result.rejected)}, but the refit was no better as a whole."
+        )
         lead = sentences("Change nothing.", tried or "No power of the response or of a predictor fits clearly better.")
         return Section("transforms", TITLE, lead, powers)
     blocks = [
@@ -55,7 +58,7 @@ def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study
     lead = (
         f"The model fits better with {_new_forms(found)}."
         if found.trial.left_out.rmse < error.rmse
-        else f"With {_new_forms(found)}, the model does better on the checks, but predicts no better."
+        else f"With {_new_forms(found)}, the model suits the data better, but its overall error is no lower."
     )
     return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study, plotted.frame)])
 
@@ -73,6 +76,7 @@ def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: 
         f"With {_new_forms(found)}, the leave-one-out error{study.turned_back} {verb} "
         f"from {number(error.rmse)} to {study.amount(after)}.",
         f"The model then passes on {passing}." if passing else None,
+        f"The miss on a typical row falls by {percent(found.narrowing)}." if gain <= 0 < found.narrowing else None,
         f"It does worse on {worse}." if worse else None,
     )
     is_grave = gain >= SERIOUS_GAIN or any(
@@ -123,10 +127,13 @@ def _reading(found: Candidate, study: Study) -> str:
             notes.append(f"With {new} as the response, {reading}, and predictions turned back are medians.")
         elif len(swap.becomes) > 1:
             turn = -fit.beta[fit.design.names.index(swap.term)] / (2 * slope)
-            notes.append(
-                f"The curve in {swap.term} is {'lowest' if slope > 0 else 'highest'} at {number(turn)}; "
-                "read its two coefficients together."
+            spread = study.spread(study.plan.names.term(swap.term).node)
+            shape = (
+                f"is {'lowest' if slope > 0 else 'highest'} at {number(turn)}"
+                if spread.low < turn < spread.high
+                else "bends, but does not turn within the data"
             )
+            notes.append(f"The curve in {swap.term} {shape}; read its two coefficients together.")
         elif new.startswith("log(") and "+" not in new:
             notes.append(
                 f"Each doubling of {swap.term} then goes with a change of {number(slope * np.log(2))} in "
@@ -195,7 +202,8 @@ def _power_blocks(result: Transforms, study: Study, plotted: Plotted) -> list[Bl
     low, high = np.nan_to_num(profile.lower, nan=-10), np.nan_to_num(profile.upper, nan=10)
     places = 2 if high - low > 0.05 else 3
     ends = f"{fixed(low, places) if low > -10 else 'below −10'} to {fixed(high, places) if high < 10 else 'above 10'}"
-    is_left = result.suggested is None or result.suggested.response == study.response.text
+    searched = result.evidence or result.rejected
+    is_left = searched is None or searched.trial.response == study.response.text
     caption = sentences(
         f"With the predictors as declared, Box-Cox puts the response's power at {fixed(profile.power, places)} "
         f"(95% interval {ends}), and the inverse response plot at {fixed(inverse.power, 2)}.",

@@ -120,6 +120,7 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
         figures.append((f"R²{scale}", r_squared(model.r_squared)))
     if study.fit.rss and np.isfinite(model.left_out.rmse):
         is_sign, error = unit in CURRENCY_SIGNS, model.left_out.rmse
-        label = f"{f'{unit} of ' if unit and not is_sign else ''}error{study.turned_back} on a row left out of the fit"
+        kind = "weighted error" if study.plan.weights else "error"
+        label = f"{f'{unit} of ' if unit and not is_sign else ''}{kind}{study.turned_back} on a row left out of the fit"
         figures.append((label, study.amount(error) if is_sign else number(error)))
     return figures

@@ -24,6 +24,7 @@ from regreport.diagnostics import (
     collinearity_section,
     influence,
     influence_section,
+    origin,
     overview,
     partial,
     quality,
@@ -47,6 +48,7 @@ class Measures:
     correlation: dict[str, dict[str, float]]
     marginal: list[overview.Marginal]
     quality: list[Finding]
+    origin: list[Finding]
     model: coefficients.Model
     effects: list[effects.Effect]
     hypotheses: list[hypotheses.Hypothesis]
@@ -82,6 +84,7 @@ async def measure(prepared: Prepared, baseline: Snapshot | None) -> Measures:
     overlap = collinearity.measure(study, protected)
     scanned = await named(
         quality=quality.findings(study),
+        origin=origin.findings(study),
         model=coefficients.measure(study),
         predictions=predictions.measure(prepared.new_rows, study),
         checks=checks.measure(study),
@@ -120,14 +123,15 @@ async def compare(found: Measures) -> comparison.Comparison:
         entrants.append(
             Entrant(transformed.trial, searched=True, mends=bool(transforms.mended(transformed, found.every_check)))
         )
-    searched = [
-        found.selection and found.selection.reduced,
-        found.remedies.dropped,
-        found.merging and found.merging.merged,
-    ]
+    searched = [found.selection and found.selection.reduced, found.remedies.dropped]
     entrants += [Entrant(trial, searched=True) for trial in searched if trial]
+    # Levels merged by their outcomes score well by construction.
+    if merged := found.merging and found.merging.merged:
+        entrants.append(Entrant(merged, searched=True, eligible=False))
     shrunk = replace(found.ridge.trial, yaml=to_yaml({"ridge": {"lambda": float(f"{found.ridge.lambda_:.4g}")}}))
-    entrants.append(Entrant(shrunk, searched=study.config.ridge.penalty is None, penalty=found.ridge.lambda_))
+    # With no overlap to cure, ridge wins only by muting a model that has some other fault.
+    is_tuned, overlaps = study.config.ridge.penalty is None, bool(found.remedies.dependency or study.fit.aliased)
+    entrants.append(Entrant(shrunk, is_tuned, found.ridge.lambda_, eligible=overlaps or not is_tuned))
     return await comparison.measure(entrants, study)
 
 
@@ -139,7 +143,7 @@ def describe(found: Measures, compared: comparison.Comparison) -> list[Section]:
         overview.describe(found.data, found.correlation, found.marginal, study, plotted),
         Section("data", "", "", findings=found.quality),
         coefficients.describe(found.model, study),
-        Section("model", "", "", findings=suitability.findings(found.model, found.marginal, study)),
+        Section("model", "", "", findings=[*suitability.findings(found.model, found.marginal, study), *found.origin]),
         effects_section.describe(found.effects, study),
         hypotheses.describe(found.hypotheses, study),
         predictions.describe(found.predictions, study),

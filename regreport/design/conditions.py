@@ -1,5 +1,6 @@
 """Comparisons that can be computed, but cannot mean what was typed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,11 @@ def check_dates(plan: Plan) -> None:
         if plan.kind(column) == "date" and all(node.op not in ("text", "column") for node in other.walk()):
             raise Refusal(
                 f"'{term.text}' compares the dates in '{column.name}' with a number. Write a date as 2024-12-31."
+            )
+        if plan.kind(column) == "number" and other.op == "text" and re.match(r"\d{4}-\d\d", other.name):
+            raise Refusal(
+                f"'{term.text}' compares '{column.name}' with a date, but it holds numbers. If they are a "
+                "spreadsheet's day numbers, format them as dates there. For 20241231, give it 'type: date'."
             )
 
 

@@ -36,6 +36,10 @@ class Spread:
     low: float
     high: float
 
+    @property
+    def is_flag(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
 
 @dataclass(frozen=True)
 class Survey:

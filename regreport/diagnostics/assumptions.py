@@ -23,6 +23,7 @@ NORMALITY = Test("anderson_darling", "Normality", "Anderson-Darling", "A² per r
 REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of the residual variance", 0.01, 0.05)
 MIN_NORMALITY_ROWS = 8
 MIN_PURE_ERROR_DF = 3
+MIN_PURE_ERROR_SHARE = 0.1  # of the residual degrees of freedom
 
 
 async def measure(fit: Fit, sample: Frame) -> list[Check]:
@@ -117,4 +118,7 @@ async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
         return REPLICATES.skipped("the replicates are exact copies")
     pure = (fit.rss - lack) / df_pure
     f = lack / df_lack / pure
-    return REPLICATES.graded(f, distributions.f_above(f, df_lack, df_pure), max(lack - df_lack * pure, 0) / fit.rss)
+    p = distributions.f_above(f, df_lack, df_pure)
+    if df_pure < MIN_PURE_ERROR_SHARE * fit.df:  # a few chance pairs cannot speak for all the rows
+        return REPLICATES.skipped("too few rows are replicated", f, p)
+    return REPLICATES.graded(f, p, max(lack - df_lack * pure, 0) / fit.rss)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regreport import cells
 from regreport.config.schema import DependentErrors, Errors
@@ -148,9 +148,15 @@ def _variance(checks: Checks, study: Study) -> list[Finding]:
     opening = f"The errors' spread changes with the predictors ({p_clause(check.p)})."
     if not check.is_finding:
         return []
+    finding = _remedied("heteroskedasticity", opening, checks.uneven, study)
     if checks.correlated:
-        return [Finding("heteroskedasticity", "note", None, opening, "Newey-West errors would allow for this too.")]
-    return [_remedied("heteroskedasticity", opening, checks.uneven, study)]
+        finding = replace(finding, action="Newey-West errors would allow for this too.")
+    if study.config.predict:
+        message = f"{finding.message} The predictions' intervals for one row ignore this, whatever the errors."
+        action = sentences("For those, give `weights` or transform the response.", finding.yaml and finding.action)
+        severity: Severity = "serious" if check.status == "fail" or finding.severity == "serious" else "caution"
+        finding = replace(finding, severity=severity, message=message, action=action)
+    return [finding]
 
 
 def _shape(checks: Checks, study: Study) -> list[Finding]:

@@ -100,8 +100,13 @@ def term_inflations(fit: Fit) -> list[Inflation]:
     return _inflations(fit, fit.inverse, _each_term(fit, fit.design.terms))
 
 
-def _groups(study: Study) -> list[Group]:
-    fit, members = study.fit, dict[object, list[CodedTerm]]()
+def highest_vif(fit: Fit, study: Study) -> float:
+    """Of another model, as judged."""
+    return max((row.per_df for row in _alone(fit, _groups(fit, study))), default=np.nan)
+
+
+def _groups(fit: Fit, study: Study) -> list[Group]:
+    members: dict[object, list[CodedTerm]] = {}
     mains = [coded for coded in fit.design.terms if len(coded.term.factors) == 1 and fit.kept_of(coded)]
     for coded in mains or [coded for coded in fit.design.terms if fit.kept_of(coded)]:
         sources = coded.term.node.columns()
@@ -122,7 +127,7 @@ def measure(study: Study, protected: frozenset[str]) -> Collinearity:
     fit = study.fit
     if fit.overfull:
         return Collinearity([], [], [], [], [], [], [], [], [], [])
-    groups = remaining = _groups(study)
+    groups = remaining = _groups(fit, study)
     interactions = [coded.term for coded in fit.design.terms if len(coded.term.factors) > 1]
     protected |= {
         coded.term.text for coded in fit.design.terms if any(term.contains(coded.term) for term in interactions)

@@ -38,6 +38,7 @@ class Row:
     cooks_d: float
     dffits: float
     dfbetas: dict[str, float]  # the largest first
+    carries: list[str] = field(repr=False)  # the slopes that cannot be estimated without it
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,18 @@ def _notable(frame: Frame, study: Study) -> list[Row]:
             rows.cooks[at],
             rows.dffits[at],
             dfbetas,
+            _carried(rows.q[at], study) if leverage == 1 else [],
         )
 
     return [row(at) for at in sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at))]
+
+
+def _carried(q: Floats, study: Study) -> list[str]:
+    """Not counting a 0/1 column, which may be meant to set the row aside."""
+    fit = study.fit
+    reach = np.abs(fit.inverse @ q) / np.sqrt(row_squares(fit.inverse))
+    slopes = [coded for coded in fit.design.terms if coded.is_number and reach[coded.columns.start] > 1e-6]
+    return [coded.term.text for coded in slopes if not study.spread(coded.term.node).is_flag]
 
 
 async def _without_rows(study: Study, rows: Sequence[Row]) -> Deletion:

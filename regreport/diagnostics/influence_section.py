@@ -229,7 +229,11 @@ def _influential(influence: Influence, study: Study) -> Iterator[Finding]:
 
 
 def _full_leverage(influence: Influence, study: Study) -> Iterator[Finding]:
-    if alone := [row.id for row in influence.rows if row.leverage == 1]:
+    for row in [row for row in influence.rows if row.carries][:MOST_NAMED]:
+        message = f"The slope of {listing(row.carries, 3)} rests on {study.called(row.id)} alone (leverage 1)."
+        action = "Check the record, and collect more rows like it. Without it there is no estimate."
+        yield Finding("leverage", "serious", row.id, message, action, weight=7)
+    if alone := [row.id for row in influence.rows if row.leverage == 1 and not row.carries]:
         each, it = ("", "it") if len(alone) == 1 else ("each of ", "them")
         message = (
             f"The model passes exactly through {each}{listing(map(study.called, alone), 4)} (leverage 1): "

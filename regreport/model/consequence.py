@@ -50,7 +50,7 @@ def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> 
         "sign": (was | now) & (old * new < 0),
         "lost": was & (p_new >= alpha) & (p_new > margin * p_old),
         "gained": now & (p_old >= alpha) & (p_old > margin * p_new),
-        "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * errors),
+        "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * np.fmin(errors, after.std_errors)),
     }
     found: dict[int, Change] = {}
     at_zero = {0, *_lower_powers(before)}

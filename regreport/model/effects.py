@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from regreport.stats.arrays import Floats
 from regreport.stats.distributions import t_two_sided
 
 CURVE_POINTS = 25
-TURN_POINTS = 101
+TURN_POINTS = 401
+SHORT_ARM = 0.1  # of the other, below which a curve is told as going one way
 Setting = Mapping[Node, float | str]
 Step = tuple[Node, float | str, float | str]
 Contrast = tuple[float | str, float | str, float, float, float]  # start, end, estimate, its error, p
@@ -33,7 +34,7 @@ class Effect:
     constant: bool  # the same change goes with any such step
     overall_p: float  # for a category, that all its levels are alike
     node: Node = field(repr=False)
-    turns: bool = field(repr=False)  # the curve does, at `start`
+    turn: float | None = field(repr=False)  # of the curve, at one end of the step
     partners: tuple[Node, ...] = field(repr=False)  # the inputs that it depends on
 
 
@@ -48,11 +49,19 @@ def typical(study: Study, node: Node) -> float | str:
 def design_rows(study: Study, settings: Sequence[Setting]) -> Floats:
     """Rows of [1 X], with every input that is not set at its typical value."""
     columns: dict[str, Values] = {}
+    varied = {node for setting in settings for node in setting}
     for node in study.plan.declared.inputs():
         usual = typical(study, node)
-        values = [setting.get(node, usual) for setting in settings]
-        columns[node.name] = Labels.of(list(map(str, values))) if isinstance(usual, str) else np.array(values, float)
-    return study.fit.design.predictors(Frame(np.arange(len(settings)), columns))
+        values = [setting.get(node, usual) for setting in settings] if node in varied else [usual]
+        column = Labels.of(list(map(str, values))) if isinstance(usual, str) else np.array(values, float)
+        columns[node.name] = column[np.arange(len(settings)) % len(values)]
+    fit = study.fit
+    rows = fit.design.predictors(Frame(np.arange(len(settings)), columns))
+    # A term with no estimate at all counts as left out: it follows the others, as it does in the data.
+    idle = [column for coded in fit.design.terms if not fit.kept_of(coded) for column in coded.columns]
+    if idle:
+        rows[:, idle] = rows @ fit.recipes[:, np.searchsorted(fit.aliased, idle)]
+    return rows
 
 
 def grid(study: Study, node: Node) -> Sequence[float] | Sequence[str]:
@@ -68,20 +77,20 @@ def measure(study: Study) -> list[Effect]:
     terms = [(term, set(term.node.columns())) for term in study.plan.declared.predictors]
     owner = {name: node for node in inputs for name in node.columns()}
     steps: list[Step] = []
-    shapes: dict[Node, tuple[bool, bool, tuple[Node, ...]]] = {}
+    shapes: dict[Node, tuple[bool, float | None, tuple[Node, ...]]] = {}
     for node in inputs:
         own = [(term, columns) for term, columns in terms if node.columns()[0] in columns]
         is_straight = all(node in term.factors and len(term.node.variables()) == len(term.factors) for term, _ in own)
         partners = tuple(dict.fromkeys(owner[name] for _, columns in own for name in sorted(columns)))
         turn = None if is_straight else _turning_point(study, node)
-        shapes[node] = is_straight, turn is not None, tuple(other for other in partners if other != node)
+        shapes[node] = is_straight, turn, tuple(other for other in partners if other != node)
         steps += [(node, start, end) for start, end in _steps(study, node, is_straight, turn)]
     effects = []
     for node, (start, end, estimate, error, p), overall_p in _clearest(study, steps):
-        is_straight, turns, partners = shapes[node]
+        is_straight, turn, partners = shapes[node]
         if overall_p < study.alpha <= p:
             start, end, estimate, error, p = _clearest(study, _from_lowest(study, node))[0][1]
-        effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turns, partners))
+        effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turn, partners))
     return effects
 
 
@@ -93,16 +102,35 @@ def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast,
     estimates, errors = fit.combinations(rows)
     places: dict[Node, list[int]] = {}
     for place in np.argsort(-np.nan_to_num(np.abs(estimates / errors)), kind="stable"):
-        if np.isfinite(estimates[place]):
+        if np.isfinite(estimates[place]) and rows[place, list(fit.kept)].any():
             places.setdefault(steps[place][0], []).append(place)
     found = []
     for node, own in places.items():
         best = own[0]
         p = t_two_sided(estimates[best] / errors[best], fit.df_test)
-        has_levels = study.is_category(node) and len(own) > 1
-        overall_p = joint_test(fit, node.name, estimates[own], rows[own] @ fit.root).p if has_levels else p
+        overall_p, contrasts = p, len(study.survey.counts.get(node.name, ())) - 1
+        if contrasts > 1:
+            is_whole = len(own) == contrasts
+            overall_p = joint_test(fit, node.name, estimates[own], rows[own] @ fit.root).p if is_whole else np.nan
         found.append((node, (steps[best][1], steps[best][2], estimates[best], errors[best], p), overall_p))
     return found
+
+
+def farthest_case(study: Study, effect: Effect, partner: Node) -> tuple[float | str, Effect]:
+    """The partner's level or quartile at which the effect is least like that at its typical value.
+
+    If it is unclear there, that is where it is clearest.
+    """
+    has_few = study.is_category(partner) or study.distinct(partner) <= 2
+    cases: list[float | str] = [*(grid(study, partner) if has_few else study.quartiles(partner)[::2].tolist())]
+    ends = design_rows(
+        study, [{effect.node: end, partner: case} for case in cases for end in (effect.start, effect.end)]
+    )
+    estimates, errors = study.fit.combinations(ends[1::2] - ends[::2])
+    unlike = estimates - effect.estimate if effect.p < study.alpha else estimates / errors
+    at = int(np.nan_to_num(np.abs(unlike), nan=-1).argmax())
+    p = t_two_sided(estimates[at] / errors[at], study.fit.df_test)
+    return cases[at], replace(effect, estimate=estimates[at], std_error=errors[at], p=p)
 
 
 def _from_lowest(study: Study, node: Node) -> list[Step]:
@@ -120,7 +148,8 @@ def _turning_point(study: Study, node: Node) -> float | None:
     first, _, third = study.quartiles(node)
     points = np.linspace(first, third, TURN_POINTS)
     curve = design_rows(study, [{node: float(point)} for point in points]) @ study.fit.beta
-    inner = [at for at in (curve.argmin(), curve.argmax()) if curve[at] not in (curve[0], curve[-1])]
+    arms = {at: np.abs(curve[[0, -1]] - curve[at]) for at in (curve.argmin(), curve.argmax())}
+    inner = [at for at, both in arms.items() if both.min() > SHORT_ARM * both.max()]
     return (
         round(float(points[inner[0]]), 1 - math.floor(math.log10(third - first)))
         if inner and np.isfinite(curve).all()
@@ -144,5 +173,5 @@ def _steps(
         step = 10.0 ** math.floor(math.log10(1.5 * spread.sd))
         return [(0.0, max(step, 1.0) if (column % 1 == 0).all() else step)]
     if turn is not None:
-        return [(turn, float(first if turn - first > third - turn else third))]
+        return [(float(first), turn) if turn - first > third - turn else (turn, float(third))]
     return [(float(first), float(third)) if first < third else (spread.low, spread.high)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from regreport.design.syntax import Node
 from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, Layer, Line, Panel, Section
-from regreport.model.effects import Effect, design_rows, grid, typical
+from regreport.model.effects import Effect, design_rows, farthest_case, grid, typical
 from regreport.model.study import CURRENCY_SIGNS, Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
@@ -32,21 +32,28 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
-    lines += _interaction(tests, study)
+    lines += _interaction(effects, tests, study)
     if tangled := [study.label(node) for node in inputs if node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
 
 
-def _interaction(tests: Sequence[TermTest], study: Study) -> list[str]:
+def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: Study) -> list[str]:
     """The clearest, since an effect is stated at just one value of its partners."""
     pairs = zip(study.plan.declared.predictors, tests, strict=True)
     clear = [(test.p, term) for term, test in pairs if len(term.factors) > 1 and test.p < study.alpha]
     if not clear:
         return []
     p, term = min(clear, key=lambda pair: pair[0])
-    first, *others = map(study.label, term.factors, term.spellings)
-    return [f"The effect of {first} varies with {listing(others)} ({p_clause(p)})."]
+    nodes = sorted(term.node.variables(), key=lambda node: len(study.survey.counts.get(node.name, ())))
+    first, *others = map(study.label, nodes)
+    varies = f"The effect of {first} varies with {listing(others)} ({p_clause(p)})"
+    effect = next((effect for effect in effects if effect.node == nodes[0]), None)
+    if not others or effect is None or len(others) > 1 or nodes[1] not in effect.partners:
+        return [f"{varies}."] if others else []
+    case, there = farthest_case(study, effect, nodes[1])
+    where = f"where {others[0]} is {_value(study, nodes[1], case)}"
+    return [f"{varies}: {where}, {_step(there, study)} goes with {_change(there, study)}."]
 
 
 def sentence(effect: Effect, study: Study) -> str:
@@ -89,7 +96,8 @@ def _step(effect: Effect, study: Study) -> str:
     if isinstance(effect.end, str) or study.distinct(node) <= 2:
         return f"a change in {label} from {start} to {end}"
     if not effect.constant:
-        return f"a move in {label} from {start}{', where the curve turns,' * effect.turns} to {study.amount(end, node)}"
+        turns = [", where the curve turns," * (value == effect.turn) for value in (effect.start, effect.end)]
+        return f"a move in {label} from {start}{turns[0]} to {study.amount(end, node)}{turns[1]}"
     unit = "days" if study.plan.kind(node) == "date" else study.unit(node)
     if unit is None:
         return f"each increase of {short(effect.end)} in {label}"
@@ -168,7 +176,8 @@ def _wrong_signs(effects: Sequence[Effect], study: Study) -> list[Finding]:
         if expected and (direction * effect.estimate > 0) != (expected == "positive"):
             is_clear = effect.p < study.alpha
             message = (
-                f"The effect of {study.label(effect.node)} was declared {expected}, but its estimate is the opposite"
+                f"The effect of {study.label(effect.node)} on {study.own_response} was declared "
+                f"{expected}, but its estimate is the opposite"
                 f"{'' if is_clear else ', though within chance'} ({p_clause(effect.p)})."
             )
             action = "Look for a missing or a collinear predictor, or a column that is coded the other way round."

@@ -101,7 +101,7 @@ def describe(predictions: Sequence[Prediction], study: Study) -> Section:
         f"Predicted {study.titled(study.scale.base, study.own_response)}, with {level(study.config.confidence)} "
         f"intervals for one new row and for the {centre} of such rows.",
         "Turned back from the modelled scale, each prediction is a median, not a mean." if study.scale.steps else None,
-        "A new row has weight 1 unless it gives its own." if study.plan.weights else None,
+        "Each new row has weight 1." if _lacks_weight(predictions[0], study) else None,
     )
     heads = ["Row", "Prediction", "One row: from", "to", f"{centre.title()}: from", "to", "Extrapolates"]
     table = Table("predictions", caption, heads, [row(each) for each in predictions], SHOWN_ROWS)
@@ -122,9 +122,13 @@ def _findings(predictions: Sequence[Prediction]) -> list[Finding]:
     return [Finding("extrapolation", "caution", None, message, action)]
 
 
+def _lacks_weight(prediction: Prediction, study: Study) -> bool:
+    return study.plan.weights is not None and not set(study.plan.weights.node.columns()) <= set(prediction.inputs)
+
+
 def _unweighted(prediction: Prediction, study: Study) -> list[Finding]:
     weights = study.plan.weights
-    if weights is None or set(weights.node.columns()) <= set(prediction.inputs):
+    if weights is None or not _lacks_weight(prediction, study):
         return []
     spread = study.spread(weights.node)
     if spread.low <= 1 <= spread.high:

@@ -74,7 +74,7 @@ def tables(changes: Changes) -> list[Table]:
 
 def describe(changes: Changes | None, earlier: Snapshot | None) -> Section:
     if changes is None or earlier is None:
-        return Section("changes", TITLE, "There is no earlier run to compare with.")
+        return Section("changes", TITLE, "No earlier run serves as a baseline.")
     blocks: list[Block] = [Bullets([f"Compared with run {earlier.run_id}.", *particulars(changes)]), *tables(changes)]
     if changes.frozen:
         blocks += [Heading("The last run's model on today's rows"), _frozen_facts(changes.frozen, earlier)]

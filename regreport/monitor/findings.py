@@ -14,7 +14,7 @@ CODES = (
     *("nonlinearity", "heteroskedasticity", "non_normality", "autocorrelation", "forecast", "few_clusters"),
     *("transform", "selection", "alike_levels", "weak_model", "binary_response", "leakage", "perfect_fit"),
     *("too_few_rows", "missing_code", "missing_rows", "out_of_range", "duplicate_id", "level_case", "lost_level"),
-    *("absent_level", "left_out", *OWN_CODES),
+    *("absent_level", "intercept", "left_out", *OWN_CODES),
 )
 _GRAVITY: tuple[Severity, ...] = ("serious", "caution", "note")
 

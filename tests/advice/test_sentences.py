@@ -1,9 +1,11 @@
 """Page one and the findings must agree with the tables behind them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, analyse, by, estimates, finding, linear, results, words
+from support import ROOT, analyse, by, estimates, example, finding, linear, results, words
 
 
 def page_one(*args, **config):
@@ -27,18 +29,21 @@ def test_one_pair_among_many_alike_levels_is_not_called_an_effect():
 
 def test_an_interaction_is_named():
     table = linear().assign(y=lambda table: table.y + table.a * (table.g == "r"))
-    assert "The effect of a varies with g" in page_one(table, ["a", "b", "g", "a:g"])
+    said = page_one(table, ["a", "b", "g", "a:g"])
+    assert "The effect of a varies with g" in said
+    assert all(re.search(rf"in a goes with a rise of ({slope})", said) for slope in (r"1\.9|2\.0", r"2\.9|3\.0"))
     assert "varies" not in page_one(linear(), ["a", "b", "g", "a:g"])
 
 
 def test_a_u_shape_is_told_from_its_turning_point():
     table = linear(noise=0.1).assign(y=lambda table: table.y - 2 * table.a + (table.a - 5) ** 2)
-    assert "from 5, where the curve turns," in page_one(table, ["a", "a^2", "b", "g"])
+    assert "5, where the curve turns," in page_one(table, ["a", "a^2", "b", "g"])
 
 
 def test_a_copied_column_is_not_said_to_add_nothing():
     said = words(analyse(linear().assign(twice=lambda table: 2 * table.a), ["a", "twice", "b"]))
-    assert "cannot separate the effect of a and twice" in said
+    assert "increase of 1 in a goes with a rise" in said
+    assert "cannot separate the effect of twice" in said
     assert "only b" not in said
 
 
@@ -109,3 +114,46 @@ def test_a_default_weight_far_from_the_datas_is_pointed_out():
     table, row = linear().assign(w=lambda table: 1000 * table.b), {"a": 4, "b": 5, "g": "p"}
     assert "too wide" in finding(results(table, weights="w", predict=[row]), "extrapolation")["message"]
     assert not finding(results(table, weights="w", predict=[row | {"w": 5000}]), "extrapolation")
+
+
+def test_a_slope_that_rests_on_one_row_is_serious_but_a_flag_for_that_row_is_not():
+    table = linear(30).assign(flag=[1] + [0] * 29, dose=[19] + [8] * 29)
+    severities = [finding(results(table, ["a", "b", name]), "leverage")["severity"] for name in ("dose", "flag")]
+    assert severities == ["serious", "caution"]
+
+
+def test_a_wild_row_does_not_hide_its_own_pull_behind_the_errors_that_it_widens():
+    x = np.arange(4.0, 15)
+    table = pd.DataFrame({"x": x, "y": 4 + 0.345 * x + 4.2 * (x == 13) + np.resize([-0.003, 0.003], 11)})
+    assert "the x coefficient shrinks" in finding(results(table), "outlier")["message"]
+
+
+def test_a_missing_intercept_is_tried():
+    assert finding(results(linear(), ["a", "b"], intercept=False), "intercept")["severity"] == "serious"
+    through_zero = linear().assign(y=lambda table: table.y - 10 - (table.g == "q"))
+    assert not finding(results(through_zero, ["a", "b"], intercept=False), "intercept")
+
+
+def test_a_term_that_the_others_cannot_stand_in_for_is_not_advised_away():
+    rng = np.random.default_rng(0)
+    table = linear().assign(c=lambda table: table.a + rng.normal(0, 0.3, 200))
+    assert finding(results(table, ["a", "b", "c"]), "collinearity")["yaml"]
+    assert not finding(results(table.assign(y=table.y - 2 * table.a + 5 * (table.c - table.a))), "collinearity")["yaml"]
+
+
+def test_neither_a_muted_model_nor_merged_levels_is_recommended():
+    noise = linear(24).assign(y=np.random.default_rng(3).normal(size=24), g=np.resize(list("abcdef"), 24))
+    compared = results(noise, ["a", "b", "g"], keep=["a", "b", "g"])["comparison"]
+    errors = {model["name"]: model["error"] for model in compared["models"]}
+    assert (errors["Ridge"] < 0.95 * errors["Declared"], compared["recommended"]) == (True, "Declared")
+
+
+def test_a_few_chance_replicates_do_not_judge_the_fit():
+    table = linear(200)
+    twins = pd.concat([table, table[:5].assign(y=table.y[:5] + 0.01)])
+    assert by(results(twins)["checks"])["lack_of_fit"]["status"] == "not assessed"
+
+
+def test_robust_errors_do_not_mend_intervals_for_one_row():
+    found = results(example("mtcars"), ["wt"], "1/mpg", errors="hc3", predict=[{"wt": 2}])
+    assert "intervals for one row" in finding(found, "heteroskedasticity")["message"]

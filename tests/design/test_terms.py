@@ -134,6 +134,11 @@ def test_a_date_is_not_compared_with_a_number(where):
         results(DAILY, ["a"], where=where)
 
 
+def test_a_spreadsheets_day_numbers_are_not_compared_with_a_date():
+    with pytest.raises(Refusal, match="holds numbers"):
+        results(DAILY.assign(day=range(45292, 45352)), ["a"], where="day >= 2024-02-01")
+
+
 def test_a_misspelt_level_in_a_condition_does_not_pass_unseen():
     with pytest.raises(Refusal, match="Did you mean 'q'"):
         results(linear(), ["a"], where='g != "Q"')
