@@ -92,7 +92,7 @@ class Result:
     def write(self, dir: str | os.PathLike[str], formats: Iterable[str] | str | None = None) -> Path:
         """Write into this folder, as `regreport run --out` does."""
         chosen = self._file.config.output.formats if formats is None else chosen_formats(formats)
-        written = Writer(self._look, chosen, Press(), self._file.folder).into(self._run, Path(dir))
+        written = Writer(self._look, chosen, Press(), self._file).into(self._run, Path(dir))
         if written.problem:
             raise RegreportError(written.problem)
         if written.warning:

@@ -57,7 +57,7 @@ def run(config: Path, out: Path | None, formats: str | None, data: Path | None, 
         with spool_for(file) as spool:
             result = compute(file, look, spool, data=data, history=None if out else history, progress=progress)
             progress("Writing the report", 0, 1)
-            writer = Writer(look, chosen, press, file.folder)
+            writer = Writer(look, chosen, press, file)
             written = writer.into(result, out) if out else writer.as_new_run(result, history)
     is_failed = result.digest.verdict == "failed"
     if is_failed or not quiet:

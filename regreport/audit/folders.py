@@ -79,6 +79,11 @@ def publish_into(staged: Path, target: Path) -> None:
     names = sorted(
         (path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()), key=MANIFEST.__eq__
     )
+    for name in names:
+        if name not in earlier and (target / name).is_file() and _is_foreign(name, staged, target):
+            raise Refusal(
+                f"{target / name} is not from regreport, and would be replaced. Move it, or use another folder."
+            )
     for name, digest in earlier.items():
         path = inside(target, name)
         if name not in names and path and file_sha256(path) == digest:
@@ -86,6 +91,14 @@ def publish_into(staged: Path, target: Path) -> None:
     for name in names:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).replace(target / name)
+
+
+def _is_foreign(name: str, staged: Path, target: Path) -> bool:
+    """Other programs write manifests and tables too. The reports' names are taken to be ours."""
+    if name == MANIFEST:
+        content = (target / name).read_bytes()
+        return b":" in content and b'"run_id"' not in content
+    return name.startswith("tables/") and file_sha256(target / name) != file_sha256(staged / name)
 
 
 def inside(folder: Path, name: str) -> Path | None:

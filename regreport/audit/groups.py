@@ -63,11 +63,18 @@ def grouped_run(
             )
             entries.append(_entry(name, run))
         except Refusal as refusal:
-            entries.append({"name": name, "verdict": None, "refusal": str(refusal), "rows_read": tables[name].rows})
+            rows, filtered = tables[name].rows, Rows(tables[name], engine).run(count_filtered(plan))
+            if filtered < rows:
+                facts = {"refusal": str(refusal), "rows_read": rows, "rows_filtered": filtered}
+                entries.append({"name": name, "verdict": None, **facts})
     if not runs:
         raise Refusal(
             f"No group of '{plan.by.name}' can be fitted. "
-            + (f"For {names[0]}: {entries[0]['refusal']}" if names else "The column is empty.")
+            + (
+                f"For {entries[0]['name']}: {entries[0]['refusal']}"
+                if entries
+                else "It is empty, or `where` leaves no row."
+            )
         )
     inputs = msgspec.structs.replace(inputs, earlier_groups=precedent_of(inputs, "").groups)
     return _overview(loaded, inputs, moment, entries, runs, _ungrouped(plan, tables.get(None), engine))
@@ -106,7 +113,7 @@ def _overview(
     config, used = loaded.plan.config, sum(entry.get("rows_used", 0) for entry in entries)
     names, earlier = [entry["name"] for entry in entries], inputs.earlier_groups
     gone = sorted(set(earlier or ()) - set(names))
-    wanted = ungrouped + sum(entry["rows_read"] - entry.get("rows_filtered", 0) for entry in entries)
+    wanted = ungrouped + sum(entry["rows_read"] - entry["rows_filtered"] for entry in entries)
     limit, verdicts = config.gates.max_dropped, {entry["verdict"] for entry in entries}
     loses_rows = ungrouped > 0 and limit is not None and 1 - used / wanted > limit
     # A group that is gone, or cannot be fitted, cannot meet a gate either.

@@ -30,6 +30,7 @@ from regreport.document import (
     Table,
 )
 from regreport.errors import Refusal
+from regreport.monitor.changes import OWN_CODES
 from regreport.wording import count
 
 INDEX = "index.html"
@@ -52,32 +53,52 @@ def history_folder(file: ConfigFile) -> Path:
 def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, within: str = "") -> Precedent:
     """The declared baseline, or else the latest run. `within` is a group's folder."""
     if file.config.baseline is not None:
-        folder = file.folder / file.config.baseline
-        if within and not (folder / within).exists() and (folder / MANIFEST).exists():
-            return Precedent()
         try:
-            return _precedent_in(folder / within, file, inputs)
+            return _declared(file.folder / file.config.baseline, within, file)
         except Refusal as refusal:
             raise Refusal(f"{file.place('baseline')}: {refusal}") from None
+    damage = None
     for run in reversed(runs_in(history) if history else []):
         # A damaged run must not stop every later one. The report names the run that it used.
-        with suppress(Refusal):
-            last = read_json(run / within, MANIFEST, Manifest)
-            # Compared with itself, a retry would pass the gates that the first try broke, also after an edit.
-            kept = Precedent(last.inputs.baseline, groups=last.inputs.earlier_groups)
-            if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
-                return replace(kept, repeats=last.time)
-            if last.inputs.data.sha256 == inputs.data.sha256 and last.digest.verdict == "failed":
-                return kept
-            return _precedent_in(run / within, file, inputs)
+        try:
+            if (run / within).is_dir():
+                return _after(run / within, within, file, inputs)
+        except Refusal as refusal:
+            damage = damage or refusal
+    gates = file.config.gates
+    limits = (gates.max_drift, gates.max_coefficient_shift, gates.min_coverage)
+    if damage and (limits != (None, None, None) or set(gates.fail_on) & set(OWN_CODES)):
+        raise Refusal(f"The gates need an earlier run, and none can be read. {damage} Restore it, or move it away.")
     return Precedent()
 
 
-def _precedent_in(folder: Path, file: ConfigFile, inputs: Inputs) -> Precedent:
-    if file.config.by is None or inputs.group is not None:
-        return Precedent(read_snapshot(folder))
-    earlier = read_json(folder, RESULTS, _Overview)
-    return Precedent(groups=[group.name for group in earlier.groups] if earlier.by == file.config.by else None)
+def _declared(folder: Path, within: str, file: ConfigFile) -> Precedent:
+    if (precedent := _precedent_in(folder, "", file)) is None:
+        raise Refusal("that run was made with another `by`, so it cannot be compared. Make a new baseline.")
+    if not within:
+        return precedent
+    return Precedent(read_snapshot(folder / within) if (folder / within).exists() else None)
+
+
+def _after(folder: Path, within: str, file: ConfigFile, inputs: Inputs) -> Precedent:
+    last = read_json(folder, MANIFEST, Manifest)
+    kept = Precedent(last.inputs.baseline, groups=last.inputs.earlier_groups)
+    if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
+        return replace(kept, repeats=last.time)
+    is_failed = last.digest.verdict == "failed"
+    if is_failed and last.inputs.data.sha256 == inputs.data.sha256:
+        return kept
+    return replace(_precedent_in(folder, within, file) or Precedent(), before_failure=kept if is_failed else None)
+
+
+def _precedent_in(folder: Path, within: str, file: ConfigFile) -> Precedent | None:
+    """None if that run was split in another way."""
+    earlier = _Overview() if within else read_json(folder, RESULTS, _Overview)
+    if not within and earlier.by != file.config.by:
+        return None
+    return (
+        Precedent(groups=[group.name for group in earlier.groups]) if earlier.by else Precedent(read_snapshot(folder))
+    )
 
 
 def write_index(history: Path, render: Callable[[Report], bytes]) -> None:

@@ -9,7 +9,9 @@ from regreport.audit.folders import publish_into, publish_new, staging, write_fi
 from regreport.audit.history import write_index
 from regreport.audit.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machine, to_json
 from regreport.audit.runs import Run, timestamp
+from regreport.config.schema import ConfigFile
 from regreport.document import Table
+from regreport.errors import Refusal
 from regreport.render.look import Look
 from regreport.render.press import Press
 from regreport.render.spreadsheet import rows_csv, table_csv
@@ -28,12 +30,16 @@ class Writer:
     look: Look
     formats: Collection[str]
     press: Press
-    config_folder: Path
+    file: ConfigFile
 
     def into(self, run: Run, folder: Path) -> Written:
         """Straight into a folder, touching only a run's own files."""
+        baseline = self.file.config.baseline
+        if baseline is not None and (self.file.folder / baseline).resolve() == folder.resolve():
+            raise Refusal(f"{folder} holds the baseline, which this run would replace. Write to another folder.")
         with staging(folder) as staged:
             written = self._begin(run, folder)(staged)
+            self._check_spares_inputs(folder, written.hashes)
             publish_into(staged, folder)
         return replace(written, folder=folder)
 
@@ -43,6 +49,17 @@ class Writer:
             folder = publish_new(staged, run.time)
         write_index(history, lambda report: self.press.page(report, self.look))
         return replace(written, folder=folder)
+
+    def _check_spares_inputs(self, folder: Path, names: Iterable[str]) -> None:
+        config = self.file.config
+        inputs = {
+            (self.file.folder / path).resolve()
+            for path in (config.source.path, config.predict)
+            if isinstance(path, str)
+        }
+        for name in names:
+            if (folder / name).resolve() in inputs:
+                raise Refusal(f"{folder / name} is an input, which this run would replace. Write to another folder.")
 
     def _begin(self, run: Run, home: Path) -> Callable[[Path], Written]:
         """Hands the documents to the press, those of every group too. What it gives waits for them, and writes."""
@@ -61,7 +78,7 @@ class Writer:
                 own = finish_group(folder / within)
                 hashes |= {f"{within}/{name}": digest for name, digest in own.hashes.items()}
                 warning = warning or own.warning
-            manifest = to_json(Manifest(*origin, run.digest, hashes, _way(home, self.config_folder)))
+            manifest = to_json(Manifest(*origin, run.digest, hashes, _way(home, self.file.folder)))
             return Written(
                 folder, hashes | {MANIFEST: write_file(folder / MANIFEST, [manifest])}, rendered.problem, warning
             )

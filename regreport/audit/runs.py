@@ -13,6 +13,7 @@ from regreport.audit import methods
 from regreport.audit.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import Engine
+from regreport.design.survey import Survey
 from regreport.diagnostics.per_row import per_row
 from regreport.document import Report
 from regreport.monitor.snapshot import Snapshot, StoredCoefficient
@@ -29,6 +30,13 @@ class Precedent:
     baseline: Snapshot | None = None
     repeats: str | None = None
     groups: list[str] | None = None
+    before_failure: "Precedent | None" = None  # what the baseline itself had, if it failed
+
+    def given(self, survey: Survey) -> "Precedent":
+        """Compared with itself, a retry would pass the gates that the first try broke."""
+        if self.before_failure and self.baseline and self.baseline.state.has_rows_of(survey):
+            return self.before_failure
+        return self
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Preced
     prepared = prepare(loaded, engine)
     if inputs.group is None:
         check_exclusions(prepared.plan, prepared.survey.excluded)
-    inputs = msgspec.structs.replace(inputs, baseline=precedent.baseline)
+    inputs = msgspec.structs.replace(inputs, baseline=precedent.given(prepared.survey).baseline)
     analysis = analyse(prepared, inputs.origin, inputs.baseline, inputs.as_of)
     summary = analysis.summary
     if precedent.repeats:

@@ -18,6 +18,7 @@ from regreport.audit.groups import folder_of
 from regreport.audit.manifest import (
     MANIFEST,
     RESULTS,
+    DataRecord,
     Inputs,
     Manifest,
     file_sha256,
@@ -30,7 +31,9 @@ from regreport.audit.runs import Precedent, Run
 from regreport.config.load import config_from_text
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import start_engine
+from regreport.data.sources import frames
 from regreport.data.spool import Spool
+from regreport.data.table import Reading
 from regreport.errors import Refusal
 from regreport.monitor.changes import software_changes
 from regreport.render.look import load_look
@@ -109,6 +112,11 @@ def _located(file: ConfigFile, folder: Path, manifest: Manifest, data: Path | No
     if source.url_env and not record.replaced:
         return replace(file, folder=homes[0])
     path = record.name if record.replaced else source.path or ""
+    if Path(path).is_absolute():
+        # The original may have been replaced since, and the run's own copy kept beside it.
+        copies = (home / Path(path).name for home in homes)
+        if copy := next((each for each in copies if each.is_file() and file_sha256(each) == record.sha256), None):
+            return with_data(replace(file, folder=homes[0]), copy)
     home = next((home for home in homes if (home / path).exists() or glob.glob(path, root_dir=home)), None)  # noqa: PTH207
     if home is None:
         return None
@@ -127,14 +135,7 @@ def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit)
     dask = file.config.engine.dask
     with Spool(on_disk=dask is not None) as spool, start_engine(None) as engine:
         loaded = load(_with_recorded_rows(file, folder, manifest), spool)
-        if loaded.table.reading.sha256 != manifest.inputs.data.sha256:
-            audit.differences.append(
-                f"Other data: the SHA-256 of {loaded.table.reading.name} is not that of the data in this run."
-            )
-        else:
-            audit.confirmed.append("The data is that of the run.")
-        # The file may have been renamed since.
-        table = replace(loaded.table, reading=replace(loaded.table.reading, name=manifest.inputs.data.name))
+        table = replace(loaded.table, reading=_checked(loaded.table.reading, manifest.inputs.data, audit))
         inputs, moment = (
             msgspec.structs.replace(manifest.inputs, group=None),
             datetime.datetime.fromisoformat(manifest.time),
@@ -153,6 +154,18 @@ def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit)
         audit,
     )
     _compare_pages(folder, {"": run, **run.groups}, file, is_same, audit)
+
+
+def _checked(reading: Reading, record: DataRecord, audit: Audit) -> Reading:
+    """Under the recorded name, since the file may have been renamed."""
+    if record.name == frames.NAME:
+        audit.unchecked.append("The run was of a DataFrame, whose hash no file has. Its numbers stand in for that.")
+        return replace(reading, name=record.name, sha256=record.sha256)
+    if reading.sha256 != record.sha256:
+        audit.differences.append(f"Other data: the SHA-256 of {reading.name} is not that of the data in this run.")
+    else:
+        audit.confirmed.append("The data is that of the run.")
+    return replace(reading, name=record.name)
 
 
 def _with_recorded_rows(file: ConfigFile, folder: Path, manifest: Manifest) -> ConfigFile:

@@ -69,7 +69,7 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "min_rows": "The fewest rows that the model may use.",
         "max_dropped": "The largest share of rows that may be dropped.",
         "fail_on": "The codes of findings that fail the run.",
-        "max_drift": "The largest population stability index of any column against the baseline run.",
+        "max_drift": "The largest population stability index against the baseline, among columns with p < 0.001.",
         "max_coefficient_shift": "The largest change in a coefficient, in standard errors of the difference.",
         "min_coverage": "The smallest share of rows inside the baseline model's prediction intervals.",
         "max_age_days": "The greatest age of the newest 'time' date, in days.",

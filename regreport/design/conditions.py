@@ -37,7 +37,11 @@ async def absent_levels(plan: Plan) -> list[tuple[str, str]]:
     for (name, level), spellings in zip(named, found, strict=True):
         if spellings and level not in spellings:
             raise Refusal(f"No row has '{level}' as its {name}. {suggest(level, spellings)}")
-    return [pair for pair, spellings in zip(named, found, strict=True) if not spellings]
+    return [pair for pair, spellings in zip(named, found, strict=True) if not spellings and not _is_by(plan, pair[0])]
+
+
+def _is_by(plan: Plan, name: str) -> bool:
+    return plan.by is not None and plan.by.name == name
 
 
 def _spellings(name: str, level: str, frame: Frame) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 import datetime
 import operator
+import re
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -14,6 +15,7 @@ from regreport.errors import Refusal
 from regreport.stats.arrays import Floats
 
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -93,6 +95,8 @@ def _computed(node: Node, frame: Frame) -> Floats:
     if node.op in _COMPARISONS and (compared := _text_comparison(node, frame)) is not None:
         return compared
     args = [numbers(arg, frame) if arg.is_variable else _computed(arg, frame) for arg in node.args]
+    if node.op in _COMPARISONS and any(arg.op == "text" and _DAY.fullmatch(arg.name) for arg in node.args):
+        args = [np.floor(arg) for arg in args]  # a date with no time means that whole day
     if node.op in ("and", "or"):
         return _logical(args, deciding=node.op == "or")
     result = np.asarray(_ARITHMETIC[node.op](*args), float)

@@ -196,7 +196,10 @@ class _Converter(NamedTuple):
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 return node(_OPERATORS[type(op)], left, right)
             case ast.BoolOp(op, values):
-                return node(_OPERATORS[type(op)], *values)
+                joined = node(_OPERATORS[type(op)], *values)
+                if not all(arg.variables() for arg in joined.args):
+                    raise Refusal(f"each side of '{joined.op}' must be a whole condition. Or write: x in (1, 2)")
+                return joined
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.convert(operand, room - 1)
             case ast.UnaryOp(ast.USub() | ast.Not() as op, operand):

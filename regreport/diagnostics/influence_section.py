@@ -194,12 +194,15 @@ def _outliers(influence: Influence, checks: dict[str, Check], study: Study) -> I
     def severity(row: Row) -> Severity:
         return "serious" if matters and row.bonferroni_p < FINDING_P else "caution" if deletion else "note"
 
-    if influence.outliers > MOST_NAMED:
-        named = listing(study.called(row.id) for row in rows[:MOST_NAMED])
-        message = f"{influence.outliers:,} rows lie far from the model, most of all {named}. {consequence}"
+    # A row that a waiver names keeps a finding of its own, for the waiver to meet.
+    waived = {waiver.subject for waiver in study.config.accept if waiver.finding == "outlier"}
+    rest = [row for row in rows if row.id not in waived]
+    if (many := influence.outliers - len(rows) + len(rest)) > MOST_NAMED and rest:
+        named = listing(study.called(row.id) for row in rest[:MOST_NAMED])
+        message = f"{many:,} rows lie far from the model, most of all {named}. {consequence}"
         action = "Check those records. If they are right, the errors have heavy tails or a predictor is missing."
-        yield Finding("outlier", severity(rows[0]), None, message, action, weight=8, explains=tuple(cured))
-        return
+        yield Finding("outlier", severity(rest[0]), None, message, action, weight=8, explains=tuple(cured))
+        rows = [row for row in rows if row.id in waived]
     for row in rows:
         message = sentences(
             f"Check {study.called(row.id)}: {_gap(row, study)}.", consequence if row is rows[0] else None

@@ -25,6 +25,10 @@ def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
     drifted = [drift for drift in changes.drift if drift.beyond_chance > LARGE]
     rescaled = [_unit_change(drift, drift.factor, failing) for drift in drifted if drift.factor and (stale or moved)]
     named = {finding.subject for finding in rescaled}
+    for name in changes.retyped:
+        was, now = ("text", "numbers") if earlier.state.respelt([name]).profile[name].levels else ("numbers", "text")
+        message = f"{name} held {was} in the last run, and now holds {now}."
+        yield Finding("drift", "serious", name, message, "Check how the column was exported.", weight=12)
     yield from rescaled[:MOST_FINDINGS]
     yield from [_drift(drift) for drift in drifted if drift.column not in named][:MOST_FINDINGS]
     yield from (_shift(shift, failing) for shift in moved[:MOST_FINDINGS])

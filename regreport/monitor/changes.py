@@ -1,9 +1,11 @@
 """What changed between two runs, from their files alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from regreport.design.matrix import INTERCEPT
 from regreport.model.accuracy import Score
 from regreport.monitor.drift import BEYOND_CHANCE, Drift, drifts
 from regreport.monitor.snapshot import Origin, Snapshot, State
@@ -32,13 +34,14 @@ class Changes:
     same_model: bool  # only then does a coefficient keep its meaning
     coefficients: list[Shift]
     drift: list[Drift]
+    retyped: list[str]  # the columns that went from numbers to text or back, though the config did not ask it
     new_findings: list[str]
     gone_findings: list[str]
     frozen: Score | None
 
 
 def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | None = None) -> Changes:
-    then, past = earlier.origin, earlier.state
+    then, past = earlier.origin, earlier.state.respelt(state.profile)
     old, new = _findings(past), _findings(state)
     is_same = _meaning(past, state) == _meaning(state, past)
     return Changes(
@@ -49,6 +52,7 @@ def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | Non
         same_model=is_same,
         coefficients=_shifts(past, state, is_same),
         drift=drifts(past.profile, state.profile),
+        retyped=_retyped(past, state) if then.config.get("columns") == origin.config.get("columns") else [],
         new_findings=[finding for finding in new if finding not in old],
         gone_findings=[finding for finding in old if finding not in new],
         frozen=frozen,
@@ -62,9 +66,31 @@ def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]
 
 
 def _meaning(state: State, other: State) -> object:
-    references = {name: levels[0] for name, levels in state.recipe.levels.items() if name in other.recipe.levels}
     derived = {name: text for name, text in state.recipe.derive.items() if name in other.recipe.derive}
-    return state.model.response, sorted(state.model.predictors), state.recipe.intercept, references, derived
+    predictors = sorted(map(str.casefold, state.model.predictors))
+    return state.model.response, predictors, state.recipe.intercept, derived
+
+
+def _retyped(before: State, after: State) -> list[str]:
+    shared = (name for name in after.profile if name in before.profile)
+    return [name for name in shared if (before.profile[name].levels is None) != (after.profile[name].levels is None)]
+
+
+def _rebased(before: State, after: State) -> Callable[[str], bool]:
+    """Whether a coefficient is measured from a reference level that changed."""
+    old, new = ({name: levels[0] for name, levels in state.recipe.levels.items()} for state in (before, after))
+    changed = {name.casefold() for name in old | new if old.get(name) != new.get(name)}
+    terms = [
+        {piece.strip(" `").casefold() for piece in text.split(":")} | {text.casefold()}
+        for text in after.model.predictors
+    ]
+    affected = set().union(*(pieces for pieces in terms if pieces & changed))
+
+    def is_rebased(name: str) -> bool:
+        pieces = {piece.partition("[")[0] for piece in (name.casefold(), *name.casefold().split(":"))}
+        return bool(pieces & affected) or (name == INTERCEPT and bool(affected))
+
+    return is_rebased
 
 
 def _findings(state: State) -> list[str]:
@@ -78,9 +104,10 @@ def _findings(state: State) -> list[str]:
 def _shifts(before: State, after: State, is_same: bool) -> list[Shift]:
     """The largest first. The two runs are taken as independent, which understates a move if they share rows."""
     earlier, shifts = {row.name: row for row in before.model.coefficients}, []
+    folded, is_rebased = {name.casefold(): row for name, row in earlier.items()}, _rebased(before, after)
     for row in after.model.coefficients:
-        old = earlier.get(row.name)
-        if old is None or old.estimate is None or row.estimate is None:
+        old = earlier.get(row.name) or folded.get(row.name.casefold())
+        if old is None or is_rebased(row.name) or old.estimate is None or row.estimate is None:
             continue
         gap, error = row.estimate - old.estimate, float(np.hypot(old.std_error or np.nan, row.std_error or np.nan))
         is_clear = 2 * normal_below(-abs(gap / error)) < BEYOND_CHANCE / len(earlier)

@@ -19,7 +19,7 @@ def headline(changes: Changes, earlier: Snapshot) -> str:
     if not changed:
         return f"The data, the config and the software are those of the run of {earlier.time[:10]}."
     moved = [shift.name for shift in changes.coefficients if shift.moved]
-    drifted = [drift.column for drift in changes.drift if drift.beyond_chance > LARGE]
+    drifted = [drift.column for drift in changes.drift if drift.beyond_chance > LARGE] + changes.retyped
     coefficients = f"The coefficient of {listing(moved, 4)} moved." if moved else "No coefficient moved clearly."
     return sentences(
         f"Since the run of {earlier.time[:10]}, {changed} changed.",

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regreport.config.schema import Acceptance, ConfigFile, KeyPath
+from regreport.config.schema import Acceptance, Config, ConfigFile, KeyPath
 from regreport.document import Finding, Severity
 from regreport.errors import Refusal, suggest
 from regreport.monitor.changes import OWN_CODES
@@ -30,8 +30,25 @@ def check_codes(file: ConfigFile) -> None:
         for code, path in named
         if code not in CODES
     ]
+    mistakes += [
+        f"{file.place('gates', 'fail_on', at)}: '{code}' is never raised without `{key}`. Declare that, or remove this."
+        for at, code in enumerate(file.config.gates.fail_on)
+        if (key := _lacking(file.config).get(code))
+    ]
     if mistakes:
         raise Refusal("\n".join(mistakes))
+
+
+def _lacking(config: Config) -> dict[str, str]:
+    """The findings that this config cannot raise, each with the key that it needs."""
+    needs = {
+        "duplicate_id": ("id", config.id),
+        "autocorrelation": ("time", config.time),
+        "forecast": ("time", config.time),
+        "out_of_range": ("range", any(column.range for column in config.columns.values())),
+        "sign": ("sign", any(column.sign for column in config.columns.values())),
+    }
+    return {code: key for code, (key, declared) in needs.items() if not declared}
 
 
 def waives(waiver: Acceptance, finding: Finding) -> bool:

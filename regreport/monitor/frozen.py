@@ -20,7 +20,7 @@ from regreport.stats.least_squares import covariance_root
 async def score_frozen(state: State | None, study: Study) -> Score | None:
     """None if today's run does not read every column that the earlier model needs, as the same kind."""
     try:
-        forecaster = _rebuilt(state, study) if state else None
+        forecaster = _rebuilt(state.respelt(study.plan.columns), study) if state else None
     except Refusal:
         return None
     if forecaster is None:

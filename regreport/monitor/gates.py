@@ -49,23 +49,25 @@ def _measured(
     yield "min_r_squared", "R²", fit.r_squared if fit.df else np.nan
     yield "min_rows", "the number of rows used", fit.n
     yield "max_dropped", "the share of rows dropped", 1 - fit.n / (survey.rows_read - survey.dropped.get("where", 0))
-    yield (
-        "max_drift",
-        "the largest drift",
-        max((drift.beyond_chance for drift in (changes.drift if changes else ())), default=None),
-    )
-    shifts = [abs(shift.z) for shift in changes.coefficients] if changes and changes.same_model else []
-    yield "max_coefficient_shift", "the largest move of a coefficient", max(shifts, default=None)
-    yield (
-        "min_coverage",
-        "the coverage of the last run's intervals",
-        changes.frozen.coverage if changes and changes.frozen else None,
-    )
+    yield from _against_baseline(changes, study.config.baseline is not None)
     if study.plan.time:
         age = number_or_day(as_of.isoformat(), "") - np.floor(study.spread(study.plan.time).high)
         # One mistyped year would otherwise make stale data look new.
         what = "the newest row's age in days" if age >= 0 else "the number of days by which a row lies in the future"
         yield "max_age_days", what, abs(age)
+
+
+def _against_baseline(changes: Changes | None, is_pinned: bool) -> Iterator[tuple[str, str, float | None]]:
+    drift = shift = coverage = None
+    if changes:
+        # Only an edit of the config excuses a figure that cannot be had, and never against an approved run.
+        absent = None if changes.config_changed and not is_pinned else np.nan
+        drift = np.nan if changes.retyped else max((each.beyond_chance for each in changes.drift), default=absent)
+        shift = max((abs(each.z) for each in changes.coefficients if changes.same_model), default=absent)
+        coverage = changes.frozen.coverage if changes.frozen else absent
+    yield "max_drift", "the largest drift beyond chance", drift
+    yield "max_coefficient_shift", "the largest move of a coefficient", shift
+    yield "min_coverage", "the coverage of the last run's intervals", coverage
 
 
 def _limit_gate(name: str, what: str, value: float | None, limit: float) -> Gate:

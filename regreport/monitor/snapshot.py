@@ -1,14 +1,18 @@
 """What a later run needs from this one. It is all in results.json and the manifest, and none of it is a row."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
+from regreport.data.table import match_name
 from regreport.design.evaluate import numbers
+from regreport.design.survey import Survey
 from regreport.design.syntax import Node
 from regreport.model.study import Study
 
+T = TypeVar("T")
 PERCENTILES = 100
 
 
@@ -63,6 +67,24 @@ class State(msgspec.Struct, frozen=True):
     recipe: Recipe
     profile: dict[str, Profile]
     findings: list[StoredFinding]
+
+    def respelt(self, columns: Collection[str]) -> "State":
+        """With its columns named as today's header names them."""
+
+        def renamed(by_column: dict[str, T]) -> dict[str, T]:
+            return {
+                name if name in columns else match_name(name, columns) or name: own for name, own in by_column.items()
+            }
+
+        recipe = msgspec.structs.replace(self.recipe, levels=renamed(self.recipe.levels))
+        return msgspec.structs.replace(self, recipe=recipe, profile=renamed(self.profile))
+
+    def has_rows_of(self, survey: Survey) -> bool:
+        """As far as the levels' counts and the numbers' ends show: two exports of one table may differ in bytes."""
+        now = {node.name: (spread.low, spread.high) for node, spread in survey.spreads.items()} | dict(survey.counts)
+        return all(
+            now.get(name) == (own.levels or (own.low, own.high)) for name, own in self.respelt(now).profile.items()
+        )
 
 
 class Origin(msgspec.Struct, frozen=True):
