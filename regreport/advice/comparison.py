@@ -164,10 +164,10 @@ def _recommendation(models: Sequence[Standing], entrants: Sequence[Entrant]) -> 
         return best.name, f"its error is {percent(gain)} lower" if np.isfinite(
             gain
         ) else "the declared model cannot be scored"
-    if sounder := next((entrant.trial.name for entrant in entrants if entrant.mends), None):
-        rise = next(model.error for model in models if model.name == sounder) / declared.error - 1
+    menders = (model for model, entrant in zip(models, entrants, strict=True) if entrant.mends)
+    if (sounder := next(menders, None)) and np.isfinite(rise := sounder.error / declared.error - 1):
         price = f"its error is {percent(rise)} higher" if rise > MARGIN else "its error is about the same"
-        return sounder, f"it passes a check that the declared model does not, though {price}"
+        return sounder.name, f"it passes a check that the declared model does not, though {price}"
     if any(model.error < (1 - SEARCHED_MARGIN) * declared.error for model in models):
         return DECLARED, "the lower errors here come from tuning, shrinking or a change of scale, and prove little"
     return DECLARED, "no other model predicts clearly better"

@@ -12,7 +12,7 @@ from regreport.model.study import Study
 from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import t_critical
-from regreport.wording import listing, number
+from regreport.wording import listing
 
 MOST_LEVELS = 40
 ALIKE_P = 0.2
@@ -81,7 +81,7 @@ def describe(result: Merging | None, error: HeldOut, study: Study) -> Section:
     )
     message = (
         f"These levels do not differ clearly: {alike}. Merged, the leave-one-out error is "
-        f"{study.amount(result.merged.left_out.rmse)}, against {number(error.rmse)}."
+        f"{study.against(result.merged.left_out.rmse, error.rmse)}."
     )
     finding = Finding(
         "alike_levels",

@@ -46,7 +46,7 @@ def _lead(ridge: Ridge, error: HeldOut, study: Study) -> str:
         comparison, gain = f"Its leave-one-out error is {study.amount(after)}.", 0.0
     else:
         comparison, gain = (
-            f"Its leave-one-out error is {study.amount(after)}, against {number(error.rmse)} for least squares.",
+            f"Its leave-one-out error is {study.against(after, error.rmse, ' for least squares')}.",
             1 - after / error.rmse,
         )
     before = ridge.path.largest_vif(np.zeros(1))[0]

@@ -21,7 +21,7 @@ from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import lottery
 from regreport.stats.least_squares import norms
-from regreport.wording import count, listing, number, sentences
+from regreport.wording import count, listing, sentences
 
 TITLE = "Selection"
 RESAMPLES = 100
@@ -200,7 +200,7 @@ def _findings(result: Selection, dropped: list[str], error: HeldOut, study: Stud
         return []
     message = (
         f"Without {listing(dropped) if len(dropped) < 7 else count(len(dropped), 'term')}, the leave-one-out error is "
-        f"{study.amount(result.reduced.left_out.rmse)}, against {number(error.rmse)}."
+        f"{study.against(result.reduced.left_out.rmse, error.rmse)}."
     )
     action = sentences(
         "Use the smaller model if you want a simpler one; keep a term that theory or fairness of comparison needs.",

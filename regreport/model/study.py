@@ -132,6 +132,10 @@ class Study:
             return f"−{unit}{text[1:]}" if text.startswith("−") else f"{unit}{text}"
         return text + ("" if not unit else unit if unit == "%" else f" {unit}")
 
+    def against(self, error: float, declared: float, whose: str = "") -> str:
+        """Another model's error, and the declared one's if it has one."""
+        return self.amount(error) + (f", against {number(declared)}{whose}" if np.isfinite(declared) else "")
+
     @property
     def turned_back(self) -> str:
         """To follow an error that is in the response's own units while the model is not."""
