@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import decoded, matches, of_numpy, text_bytes, to_floats
+from regreport.data.arrays import decoded, matches, of_numpy, of_texts, text_bytes, to_floats
 from regreport.data.sources.columns import is_text
 from regreport.data.sources.raw import Chunk, Opened
 from regreport.errors import Refusal
@@ -58,7 +59,12 @@ def _may_hold_captions(texts: pa.Array) -> bool:
     """Spares the search in a column with no letters, or with few levels."""
     if text_bytes(texts)[1].max(initial=0) < ord("A"):
         return False
-    return len(texts[:200].unique()) > 100 or bool(matches(texts.unique(), CAPTION).any())
+    return len(texts[:200].unique()) > 100 or _has_caption(frozenset(texts.unique().drop_null().to_pylist()))
+
+
+@lru_cache(16)  # chunk after chunk has the same few levels, and the pattern is slow to compile
+def _has_caption(levels: frozenset[str]) -> bool:
+    return bool(matches(of_texts(list(levels)), CAPTION).any())
 
 
 class Totals:
