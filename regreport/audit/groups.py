@@ -22,10 +22,7 @@ from regreport.data.spool import Spool
 from regreport.data.table import Table
 from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
-from regreport.document import (
-    Report,
-    Verdict,
-)
+from regreport.document import Report, Verdict
 from regreport.errors import Refusal
 from regreport.stats.distributions import chi_squared_above
 
@@ -47,6 +44,7 @@ def grouped_run(
     assert plan.by is not None
     if plan.config.exclude:
         check_exclusions(plan, Rows(loaded.table, engine).run(count_exclusions(plan)))
+    inputs = msgspec.structs.replace(inputs, earlier_groups=precedent_of(inputs, "").groups)
     tables = split(loaded.table, plan.by.name, spool)
     names = sorted(
         (name for name in tables if name is not None),
@@ -76,7 +74,6 @@ def grouped_run(
                 else "It is empty, or `where` leaves no row."
             )
         )
-    inputs = msgspec.structs.replace(inputs, earlier_groups=precedent_of(inputs, "").groups)
     return _overview(loaded, inputs, moment, entries, runs, _ungrouped(plan, tables.get(None), engine))
 
 

@@ -42,8 +42,7 @@ class _Group(msgspec.Struct):
 
 
 class _Overview(msgspec.Struct):
-    by: str | None = None
-    groups: list[_Group] = []
+    groups: list[_Group]
 
 
 def history_folder(file: ConfigFile) -> Path:
@@ -54,7 +53,7 @@ def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, withi
     """The declared baseline, or else the latest run. `within` is a group's folder."""
     if file.config.baseline is not None:
         try:
-            return _declared(file.folder / file.config.baseline, within, file)
+            return _declared(file.folder / file.config.baseline, within, inputs)
         except Refusal as refusal:
             raise Refusal(f"{file.place('baseline')}: {refusal}") from None
     damage = None
@@ -62,7 +61,7 @@ def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, withi
         # A damaged run must not stop every later one. The report names the run that it used.
         try:
             if (run / within).is_dir():
-                return _after(run / within, within, file, inputs)
+                return _after(run / within, inputs)
         except Refusal as refusal:
             damage = damage or refusal
     gates = file.config.gates
@@ -72,15 +71,15 @@ def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, withi
     return Precedent()
 
 
-def _declared(folder: Path, within: str, file: ConfigFile) -> Precedent:
-    if (precedent := _precedent_in(folder, "", file)) is None:
+def _declared(folder: Path, within: str, inputs: Inputs) -> Precedent:
+    if within and not (folder / within).exists():
+        return Precedent()
+    if (precedent := _precedent_in(folder / within, read_json(folder / within, MANIFEST, Manifest), inputs)) is None:
         raise Refusal("that run was made with another `by`, so it cannot be compared. Make a new baseline.")
-    if not within:
-        return precedent
-    return Precedent(read_snapshot(folder / within) if (folder / within).exists() else None)
+    return precedent
 
 
-def _after(folder: Path, within: str, file: ConfigFile, inputs: Inputs) -> Precedent:
+def _after(folder: Path, inputs: Inputs) -> Precedent:
     last = read_json(folder, MANIFEST, Manifest)
     kept = Precedent(last.inputs.baseline, groups=last.inputs.earlier_groups)
     if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
@@ -88,17 +87,21 @@ def _after(folder: Path, within: str, file: ConfigFile, inputs: Inputs) -> Prece
     is_failed = last.digest.verdict == "failed"
     if is_failed and last.inputs.data.sha256 == inputs.data.sha256:
         return kept
-    return replace(_precedent_in(folder, within, file) or Precedent(), before_failure=kept if is_failed else None)
+    return replace(_precedent_in(folder, last, inputs) or Precedent(), before_failure=kept if is_failed else None)
 
 
-def _precedent_in(folder: Path, within: str, file: ConfigFile) -> Precedent | None:
+def _precedent_in(folder: Path, earlier: Manifest, inputs: Inputs) -> Precedent | None:
     """None if that run was split in another way."""
-    earlier = _Overview() if within else read_json(folder, RESULTS, _Overview)
-    if not within and earlier.by != file.config.by:
+    if _split_by(earlier.inputs) != _split_by(inputs):
         return None
-    return (
-        Precedent(groups=[group.name for group in earlier.groups]) if earlier.by else Precedent(read_snapshot(folder))
-    )
+    if _split_by(inputs) is None:
+        return Precedent(read_snapshot(folder))
+    return Precedent(groups=[group.name for group in read_json(folder, RESULTS, _Overview).groups])
+
+
+def _split_by(inputs: Inputs) -> str | None:
+    """Only an overview is split: a group's own run is not."""
+    return inputs.config.resolved["by"] if inputs.group is None else None
 
 
 def write_index(history: Path, render: Callable[[Report], bytes]) -> None:

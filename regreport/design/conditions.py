@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Collection, Iterator
 
 from regreport.data.frame import Frame, Labels
-from regreport.data.scan import Reducer, each
+from regreport.data.scan import total
+from regreport.design.evaluate import COMPARISONS
 from regreport.design.plan import Plan
-from regreport.design.syntax import COMPARISONS, Node, Term
+from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
 
 
@@ -33,21 +33,32 @@ async def absent_levels(plan: Plan) -> list[tuple[str, str]]:
         for _, op, column, other in _comparisons(plan)
         if op in ("==", "!=") and other.op == "text" and plan.kind(column) == "category"
     )
-    found = await each(Reducer(partial(_spellings, *pair), lambda a, b: a + b) for pair in named)
-    for (name, level), spellings in zip(named, found, strict=True):
+    if not named:
+        return []
+    (found,) = await total(lambda frame: (_spellings(named, frame),))
+    absent = []
+    for name, level in named:
+        spellings = [own for column, own in found if column == name and own.casefold() == _folded(level)]
         if spellings and level not in spellings:
             raise Refusal(f"No row has '{level}' as its {name}. {suggest(level, spellings)}")
-    return [pair for pair, spellings in zip(named, found, strict=True) if not spellings and not _is_by(plan, pair[0])]
+        if not spellings and not (plan.by and plan.by.name == name):
+            absent.append((name, level))
+    return absent
 
 
-def _is_by(plan: Plan, name: str) -> bool:
-    return plan.by is not None and plan.by.name == name
+def _folded(level: str) -> str:
+    return level.strip().casefold()
 
 
-def _spellings(name: str, level: str, frame: Frame) -> Counter[str]:
-    column, folded = frame.columns[name], level.strip().casefold()
-    assert isinstance(column, Labels)
-    return Counter({own: rows for own, rows in column.counts().items() if own.casefold() == folded})
+def _spellings(named: Collection[tuple[str, str]], frame: Frame) -> Counter[tuple[str, str]]:
+    """The named levels as the rows spell them, in any letter case."""
+    wanted = {(name, _folded(level)) for name, level in named}
+    found: Counter[tuple[str, str]] = Counter()
+    for name in {name for name, _ in named}:
+        column = frame.columns[name]
+        assert isinstance(column, Labels)
+        found.update((name, own) for own in column.counts() if (name, own.casefold()) in wanted)
+    return found
 
 
 def _comparisons(plan: Plan) -> Iterator[tuple[Term, str, Node, Node]]:

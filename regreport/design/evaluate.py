@@ -16,7 +16,7 @@ from regreport.stats.arrays import Floats
 
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -38,7 +38,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
     "sqrt": np.sqrt,
     "abs": np.abs,
-    **_COMPARISONS,
+    **COMPARISONS,
 }
 
 
@@ -92,10 +92,10 @@ def _computed(node: Node, frame: Frame) -> Floats:
     if node.op == "text":
         refusal = f"'{node.name}' stands where a number or a date belongs. Write a date as \"2024-12-31\"."
         return np.array(number_or_day(node.name, refusal))
-    if node.op in _COMPARISONS and (compared := _text_comparison(node, frame)) is not None:
+    if node.op in COMPARISONS and (compared := _text_comparison(node, frame)) is not None:
         return compared
     args = [numbers(arg, frame) if arg.is_variable else _computed(arg, frame) for arg in node.args]
-    if node.op in _COMPARISONS and any(arg.op == "text" and _DAY.fullmatch(arg.name) for arg in node.args):
+    if node.op in COMPARISONS and any(arg.op == "text" and _DAY.fullmatch(arg.name) for arg in node.args):
         args = [np.floor(arg) for arg in args]  # a date with no time means that whole day
     if node.op in ("and", "or"):
         return _logical(args, deciding=node.op == "or")
@@ -118,7 +118,7 @@ def _logical(args: list[Floats], deciding: bool) -> Floats:
 
 
 def _text_comparison(node: Node, frame: Frame) -> Floats | None:
-    compare = _COMPARISONS[node.op]
+    compare = COMPARISONS[node.op]
     sides = [arg.name if arg.op == "text" else values(arg, frame) if arg.is_variable else None for arg in node.args]
     match sides:
         case [Labels() as column, str(text)]:

@@ -13,7 +13,6 @@ from regreport.errors import Refusal, suggest
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
 FUNCTIONS = ("log", "log10", "log1p", "exp", "sqrt", "abs")
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 TRUTHS = ("FALSE", "TRUE")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -139,15 +138,13 @@ def parse_expression(text: str, lookup: Lookup, unknown: Explain) -> Node:
     leaves: dict[str, Callable[[], Node]] = {}
     source = " ".join(_as_python(token, leaves, lookup, unknown) for token in _TOKEN.finditer(text))
     outside = Refusal(f"'{text}' is not a term. {_GRAMMAR}")
-    # What holds a comparison was not meant as a column's name.
-    unread = outside if re.search("[<>=]", source) else Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}")
-    if "?" in source:
-        raise unread
     try:
         with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-            tree = ast.parse(source, mode="eval").body
+            tree = ast.parse(source, mode="eval").body  # a "?", which stands for any foreign mark, never parses
     except (SyntaxError, RecursionError, MemoryError):
-        raise unread from None
+        # What holds a comparison was not meant as a column's name.
+        is_condition = re.search("[<>=]", source)
+        raise (outside if is_condition else Refusal(f"{unknown(text)}\nNor is it a term. {_GRAMMAR}")) from None
     return _Converter(leaves, outside).convert(tree, MAX_DEPTH)
 
 

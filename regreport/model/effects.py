@@ -16,6 +16,7 @@ from regreport.stats.distributions import t_two_sided
 CURVE_POINTS = 25
 TURN_POINTS = 401
 SHORT_ARM = 0.1  # of the other, below which a curve is told as going one way
+_MONOTONE = ("log", "log10", "log1p", "exp", "sqrt")
 Setting = Mapping[Node, float | str]
 Step = tuple[Node, float | str, float | str]
 Contrast = tuple[float | str, float | str, float, float, float]  # start, end, estimate, its error, p
@@ -82,7 +83,8 @@ def measure(study: Study) -> list[Effect]:
         own = [(term, columns) for term, columns in terms if node.columns()[0] in columns]
         is_straight = all(node in term.factors and len(term.node.variables()) == len(term.factors) for term, _ in own)
         partners = tuple(dict.fromkeys(owner[name] for _, columns in own for name in sorted(columns)))
-        turn = None if is_straight else _turning_point(study, node)
+        is_monotone = is_straight or (len(own) == 1 and own[0][0].node in (Node(op, (node,)) for op in _MONOTONE))
+        turn = None if is_monotone else _turning_point(study, node)
         shapes[node] = is_straight, turn, tuple(other for other in partners if other != node)
         steps += [(node, start, end) for start, end in _steps(study, node, is_straight, turn)]
     effects = []
@@ -100,9 +102,10 @@ def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast,
     ends = design_rows(study, [{node: value} for node, *both in steps for value in both])
     rows = ends[1::2] - ends[::2]
     estimates, errors = fit.combinations(rows)
+    is_estimated = np.isfinite(estimates) & rows[:, list(fit.kept)].any(axis=1)
     places: dict[Node, list[int]] = {}
     for place in np.argsort(-np.nan_to_num(np.abs(estimates / errors)), kind="stable"):
-        if np.isfinite(estimates[place]) and rows[place, list(fit.kept)].any():
+        if is_estimated[place]:
             places.setdefault(steps[place][0], []).append(place)
     found = []
     for node, own in places.items():

@@ -47,10 +47,12 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     p, term = min(clear, key=lambda pair: pair[0])
     nodes = sorted(term.node.variables(), key=lambda node: len(study.survey.counts.get(node.name, ())))
     first, *others = map(study.label, nodes)
+    if not others:
+        return []
     varies = f"The effect of {first} varies with {listing(others)} ({p_clause(p)})"
     effect = next((effect for effect in effects if effect.node == nodes[0]), None)
-    if not others or effect is None or len(others) > 1 or nodes[1] not in effect.partners:
-        return [f"{varies}."] if others else []
+    if effect is None or len(others) > 1 or nodes[1] not in effect.partners:
+        return [f"{varies}."]
     case, there = farthest_case(study, effect, nodes[1])
     where = f"where {others[0]} is {_value(study, nodes[1], case)}"
     return [f"{varies}: {where}, {_step(there, study)} goes with {_change(there, study)}."]
