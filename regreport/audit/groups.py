@@ -24,6 +24,7 @@ from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, Verdict
 from regreport.errors import Refusal
+from regreport.monitor.gates import is_within
 from regreport.stats.distributions import chi_squared_above
 
 
@@ -112,7 +113,7 @@ def _overview(
     gone = sorted(set(earlier or ()) - set(names))
     wanted = ungrouped + sum(entry["rows_read"] - entry["rows_filtered"] for entry in entries)
     limit, verdicts = config.gates.max_dropped, {entry["verdict"] for entry in entries}
-    loses_rows = ungrouped > 0 and limit is not None and 1 - used / wanted > limit
+    loses_rows = ungrouped > 0 and limit is not None and not is_within(1 - used / wanted, limit, is_ceiling=True)
     # A group that is gone, or cannot be fitted, cannot meet a gate either.
     lacks_group = None in verdicts or bool(gone)
     is_failed = "failed" in verdicts or loses_rows or (lacks_group and config.gates != type(config.gates)())

@@ -70,13 +70,18 @@ def _against_baseline(changes: Changes | None, is_pinned: bool) -> Iterator[tupl
     yield "min_coverage", "the coverage of the last run's intervals", coverage
 
 
+def is_within(value: float, limit: float, is_ceiling: bool) -> bool:
+    """The limit itself is allowed, also after rounding."""
+    return bool(np.isclose(value, limit, rtol=1e-12, atol=0)) or (value < limit) == is_ceiling
+
+
 def _limit_gate(name: str, what: str, value: float | None, limit: float) -> Gate:
     if value is None:
         return Gate(name, limit, np.nan, "not assessed", "there is no comparable earlier run")
     if np.isnan(value):
         return Gate(name, limit, value, "fail", f"{what} is undefined")
     is_ceiling = name.startswith("max")
-    holds = bool(np.isclose(value, limit, rtol=1e-12, atol=0)) or (value < limit) == is_ceiling
+    holds = is_within(value, limit, is_ceiling)
     shown = next(
         (text for digits in range(3, 12) if (text := short(value, digits)) != short(limit, digits)), short(value, 12)
     )

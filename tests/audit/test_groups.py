@@ -49,6 +49,11 @@ def test_rows_with_no_group_count_as_dropped():
     assert verdicts == ["failed", "sound"]  # 8 of 398
 
 
+def test_exactly_the_limit_of_rows_may_have_no_group():
+    table = linear(100).assign(site=[None] * 5 + ["north"] * 95)
+    assert results(table, by="site", gates={"max_dropped": 0.05})["verdict"] != "failed"
+
+
 def test_a_group_that_is_gone_fails_its_run_and_the_retry(tmp_path, cli):
     def run(*sites):
         table = linear().assign(site=np.resize(sites, 200))
