@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from regreport.audit.compute import compute, spool_for
-from regreport.audit.outputs import Writer, tables_of
-from regreport.audit.runs import Run
 from regreport.config.load import load_config
 from regreport.config.schema import ConfigFile, chosen_formats
 from regreport.document import Cell, Link, Number, Status
 from regreport.errors import Refusal, RegreportError
 from regreport.render.look import Look, load_look
-from regreport.render.press import Press
+from regreport.render.renderer import Renderer
+from regreport.run.compute import compute, spool_for
+from regreport.run.outputs import Writer, tables_of
+from regreport.run.runs import Run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +92,7 @@ class Result:
     def write(self, dir: str | os.PathLike[str], formats: Iterable[str] | str | None = None) -> Path:
         """Write into this folder, as `regreport run --out` does."""
         chosen = self._file.config.output.formats if formats is None else chosen_formats(formats)
-        written = Writer(self._look, chosen, Press(), self._file).into(self._run, Path(dir))
+        written = Writer(self._look, chosen, Renderer(), self._file).into(self._run, Path(dir))
         if written.problem:
             raise RegreportError(written.problem)
         if written.warning:
@@ -100,7 +100,7 @@ class Result:
         return written.folder
 
     def _repr_html_(self) -> str:
-        page = Press().page(self._run.report, self._look).decode()
+        page = Renderer().page(self._run.report, self._look).decode()
         return (
             '<iframe title="Report" sandbox="allow-scripts" style="width:100%;height:48em;border:0" '
             f'srcdoc="{html.escape(page)}"></iframe>'

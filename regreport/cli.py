@@ -43,21 +43,21 @@ def commands() -> None:
 def run(config: Path, out: Path | None, formats: str | None, data: Path | None, quiet: bool) -> int:
     """Fit the model in CONFIG, and write its report."""
     from regreport.config.schema import chosen_formats
-    from regreport.render.press import open_press
+    from regreport.render.renderer import start_renderer
 
     file = _load(config)
     chosen = file.config.output.formats if formats is None else chosen_formats(formats)
-    with open_press(chosen, many=file.config.by is not None) as press, _Progress(quiet) as progress:
-        from regreport.audit.compute import compute, spool_for
-        from regreport.audit.history import history_folder
-        from regreport.audit.outputs import Writer
+    with start_renderer(chosen, many=file.config.by is not None) as renderer, _Progress(quiet) as progress:
+        from regreport.archive.history import history_folder
         from regreport.render.look import load_look
+        from regreport.run.compute import compute, spool_for
+        from regreport.run.outputs import Writer
 
         look, history = load_look(file), history_folder(file)
         with spool_for(file) as spool:
             result = compute(file, look, spool, data=data, history=None if out else history, progress=progress)
             progress("Writing the report", 0, 1)
-            writer = Writer(look, chosen, press, file)
+            writer = Writer(look, chosen, renderer, file)
             written = writer.into(result, out) if out else writer.as_new_run(result, history)
     is_failed = result.digest.verdict == "failed"
     if is_failed or not quiet:
@@ -118,8 +118,8 @@ def init(data: Path, response: str | None) -> None:
 def check(config: Path) -> None:
     """Validate CONFIG and its data, without fitting."""
     file = _load(config)
-    from regreport.audit.compute import check as check_data
     from regreport.render.look import load_look
+    from regreport.run.compute import check as check_data
 
     load_look(file)
     click.echo(f"{config} is valid. {check_data(file)}")

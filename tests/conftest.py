@@ -23,9 +23,9 @@ def cli(monkeypatch, capsys):
     from contextlib import nullcontext
 
     from regreport.cli import exit_code_of
-    from regreport.render import press
+    from regreport.render import renderer
 
-    monkeypatch.setattr(press, "open_press", lambda *_, **__: nullcontext(press.Press()))
+    monkeypatch.setattr(renderer, "start_renderer", lambda *_, **__: nullcontext(renderer.Renderer()))
 
     def run(*args):
         code = exit_code_of(list(map(str, args)))

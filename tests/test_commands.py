@@ -110,7 +110,7 @@ def test_a_result_has_tables_and_shows_in_a_notebook():
 
 
 def test_spooled_rows_go_with_the_result(tmp_path, monkeypatch):
-    from regreport.audit import compute
+    from regreport.run import compute
 
     monkeypatch.setattr("regreport.api.spool_for", lambda file: compute.Spool(tmp_path, on_disk=True))
     result = analyse(linear())

@@ -11,11 +11,11 @@ from distributed import Client
 from support import command, linear, project
 
 from regreport import RegreportError, analyze
-from regreport.audit.compute import compute, spool_for
 from regreport.audit.verify import mismatches
 from regreport.config.load import load_config
 from regreport.data.engine import start_engine
 from regreport.render.look import Look
+from regreport.run.compute import compute, spool_for
 
 PRIVATE = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 

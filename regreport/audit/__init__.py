@@ -1,1 +1,1 @@
-"""Run folders, manifests and their verification."""
+"""What a reviewer does with a finished run: verify it, compare it, approve it."""

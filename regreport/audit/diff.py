@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from regreport.audit.folders import inside
-from regreport.audit.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
+from regreport.archive.folders import inside
+from regreport.archive.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
 from regreport.document import Table
 from regreport.monitor import change_findings, changes_section
 from regreport.monitor.changes import compare

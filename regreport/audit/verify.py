@@ -12,10 +12,9 @@ from typing import Any
 import msgspec
 
 from regreport.analysis.prepare import load
-from regreport.audit.compute import run_loaded, with_data
-from regreport.audit.folders import inside
-from regreport.audit.groups import folder_of
-from regreport.audit.manifest import (
+from regreport.archive.folders import inside
+from regreport.archive.history import Precedent
+from regreport.archive.manifest import (
     MANIFEST,
     RESULTS,
     DataRecord,
@@ -27,7 +26,6 @@ from regreport.audit.manifest import (
     sha256,
     software,
 )
-from regreport.audit.runs import Precedent, Run
 from regreport.config.load import config_from_text
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import start_engine
@@ -37,7 +35,10 @@ from regreport.data.table import Reading
 from regreport.errors import Refusal
 from regreport.monitor.changes import software_changes
 from regreport.render.look import load_look
-from regreport.render.press import Press
+from regreport.render.renderer import Renderer
+from regreport.run.compute import run_loaded, with_data
+from regreport.run.groups import folder_of
+from regreport.run.runs import Run
 from regreport.wording import count, listing
 
 # On the installation that made it, a run must come out digit for digit. Elsewhere rounding differs.
@@ -249,7 +250,7 @@ def _compare_pages(folder: Path, runs: dict[str, Run], file: ConfigFile, is_same
         )
         return
     for path, run in pages.items():
-        if sha256(Press().page(run.report, look)) != file_sha256(path):
+        if sha256(Renderer().page(run.report, look)) != file_sha256(path):
             audit.differences.append(
                 f"{path.relative_to(folder)} was edited: it is not the page that these inputs give."
             )

@@ -29,9 +29,9 @@ def preload(formats: Collection[str]) -> None:
 
     compile_built_in()
     if "pdf" in formats and load_weasyprint():
-        from regreport.render.pdf import rehearse
+        from regreport.render.pdf import warm_up
 
-        rehearse()
+        warm_up()
     gc.freeze()
 
 

@@ -23,7 +23,7 @@ from regreport.render.pdf_figures import PdfFigure
 # Relative addresses resolve against this, and so reach the fetcher to be refused instead of vanishing.
 _BASE = "file:///"
 _VARIANT = "pdf/a-3a"
-_REHEARSAL = """<p style="font: 9pt 'Regreport Sans'; overflow-wrap: anywhere; width: 2em">Two words"""
+_WARM_UP_PAGE = """<p style="font: 9pt 'Regreport Sans'; overflow-wrap: anywhere; width: 2em">Two words"""
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class _Fetcher(URLFetcher):  # type: ignore[misc]
         raise ValueError(url)
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     """WeasyPrint's first document pays for loading fonts and for parsing C types."""
-    weasyprint.HTML(string=_REHEARSAL).write_pdf(font_config=_shared_fonts(), pdf_variant=_VARIANT)
+    weasyprint.HTML(string=_WARM_UP_PAGE).write_pdf(font_config=_shared_fonts(), pdf_variant=_VARIANT)
 
 
 def print_pdf(html: str, page: Page, attachments: Mapping[str, bytes], own_fonts: bool) -> Printed:

@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 
 from regreport.analysis.prepare import Loaded, check_exclusions, load, prepare
-from regreport.audit.groups import grouped_run
-from regreport.audit.history import find_precedent
-from regreport.audit.manifest import MANIFEST, Inputs, Manifest, now, read_json
-from regreport.audit.runs import Precedent, Run, record_inputs, single_run
+from regreport.archive.history import Precedent, find_precedent
+from regreport.archive.manifest import MANIFEST, Inputs, Manifest, now, read_json
 from regreport.config.schema import ConfigFile, DataSettings
 from regreport.data.engine import Engine, Progress, silent, start_engine
 from regreport.data.spool import Spool
 from regreport.render.look import Look
+from regreport.run.groups import grouped_run
+from regreport.run.runs import Run, record_inputs, single_run
 from regreport.wording import listing, sentences
 
 

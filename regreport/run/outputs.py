@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from regreport.audit.folders import publish_into, publish_new, staging, write_file
-from regreport.audit.history import write_index
-from regreport.audit.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machine, to_json
-from regreport.audit.runs import Run, timestamp
+from regreport.archive.folders import publish_into, publish_new, staging, write_file
+from regreport.archive.history import write_index
+from regreport.archive.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machine, to_json
 from regreport.config.schema import ConfigFile
 from regreport.document import Table
 from regreport.errors import Refusal
 from regreport.render.look import Look
-from regreport.render.press import Press
+from regreport.render.renderer import Renderer
 from regreport.render.spreadsheet import rows_csv, table_csv
+from regreport.run.runs import Run, timestamp
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Written:
 class Writer:
     look: Look
     formats: Collection[str]
-    press: Press
+    renderer: Renderer
     file: ConfigFile
 
     def into(self, run: Run, folder: Path) -> Written:
@@ -47,7 +47,7 @@ class Writer:
         with staging(history) as staged:
             written = self._begin(run, staged)(staged)
             folder = publish_new(staged, run.time)
-        write_index(history, lambda report: self.press.page(report, self.look))
+        write_index(history, lambda report: self.renderer.page(report, self.look))
         return replace(written, folder=folder)
 
     def _check_spares_inputs(self, folder: Path, names: Iterable[str]) -> None:
@@ -62,10 +62,10 @@ class Writer:
                 raise Refusal(f"{folder / name} is an input, which this run would replace. Write to another folder.")
 
     def _begin(self, run: Run, home: Path) -> Callable[[Path], Written]:
-        """Hands the documents to the press, those of every group too. What it gives waits for them, and writes."""
+        """Hands the documents to the renderer, those of every group too. What it gives waits for them, and writes."""
         results = to_json(run.results)
         attachments = {RESULTS: results, f"{run.inputs.config.name}.yaml": run.inputs.config.text.encode()}
-        documents = self.press.start(run.report, self.look, self.formats, attachments)
+        documents = self.renderer.start(run.report, self.look, self.formats, attachments)
         groups = {name: self._begin(group, home / name) for name, group in run.groups.items()}
 
         def finish(folder: Path) -> Written:

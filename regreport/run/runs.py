@@ -9,34 +9,18 @@ import msgspec
 
 from regreport.analysis.conclude import analyse
 from regreport.analysis.prepare import Loaded, check_exclusions, prepare
-from regreport.audit import methods
-from regreport.audit.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
+from regreport.archive.history import Precedent
+from regreport.archive.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import Engine
-from regreport.design.survey import Survey
 from regreport.diagnostics.per_row import per_row
 from regreport.document import Report
-from regreport.monitor.snapshot import Snapshot, StoredCoefficient
+from regreport.monitor.snapshot import StoredCoefficient
 from regreport.render.look import Look
+from regreport.run import methods
 from regreport.wording import sentences
 
 INDEXED_COEFFICIENTS = 6
-
-
-@dataclass(frozen=True)
-class Precedent:
-    """What an earlier run gives this one."""
-
-    baseline: Snapshot | None = None
-    repeats: str | None = None
-    groups: list[str] | None = None
-    before_failure: "Precedent | None" = None  # what the baseline itself had, if it failed
-
-    def given(self, survey: Survey) -> "Precedent":
-        """Compared with itself, a retry would pass the gates that the first try broke."""
-        if self.before_failure and self.baseline and self.baseline.state.has_rows_of(survey):
-            return self.before_failure
-        return self
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The report's last section: how its numbers were made, and from what."""
 
-from regreport.audit.manifest import Inputs
+from regreport.archive.manifest import Inputs
 from regreport.document import Block, Bullets, Code, Facts, Heading, Section
 
 MOST_CONFIG_LINES = 120

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from regreport.audit.manifest import MANIFEST, Manifest, file_sha256, read_json
+from regreport.archive.manifest import MANIFEST, Manifest, file_sha256, read_json
 from regreport.errors import Refusal, RegreportError
 
 _PARTIAL = ".regreport-partial-"

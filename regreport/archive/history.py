@@ -3,17 +3,17 @@
 import datetime
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from regreport import cells
-from regreport.audit.folders import runs_in, staging, write_file
-from regreport.audit.manifest import MANIFEST, RESULTS, Inputs, Manifest, read_json, read_snapshot
-from regreport.audit.runs import Precedent
+from regreport.archive.folders import runs_in, staging, write_file
+from regreport.archive.manifest import MANIFEST, RESULTS, Inputs, Manifest, read_json, read_snapshot
 from regreport.config.schema import ConfigFile
+from regreport.design.survey import Survey
 from regreport.document import (
     Axis,
     Band,
@@ -31,10 +31,27 @@ from regreport.document import (
 )
 from regreport.errors import Refusal
 from regreport.monitor.changes import OWN_CODES
+from regreport.monitor.snapshot import Snapshot
 from regreport.wording import count
 
 INDEX = "index.html"
 PLOTTED_RUNS = 36
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """What an earlier run gives this one."""
+
+    baseline: Snapshot | None = None
+    repeats: str | None = None
+    groups: list[str] | None = None
+    before_failure: "Precedent | None" = None  # what the baseline itself had, if it failed
+
+    def given(self, survey: Survey) -> "Precedent":
+        """Compared with itself, a retry would pass the gates that the first try broke."""
+        if self.before_failure and self.baseline and self.baseline.state.has_rows_of(survey):
+            return self.before_failure
+        return self
 
 
 class _Group(msgspec.Struct):

@@ -12,9 +12,8 @@ import numpy as np
 from regreport.analysis.conclude import FORMAT
 from regreport.analysis.plain import plain
 from regreport.analysis.prepare import Loaded, check_exclusions
-from regreport.audit import groups_section, methods
-from regreport.audit.manifest import Digest, Inputs, sha256
-from regreport.audit.runs import Precedent, Run, about, single_run, timestamp, title_of
+from regreport.archive.history import Precedent
+from regreport.archive.manifest import Digest, Inputs, sha256
 from regreport.data.arrange import split
 from regreport.data.engine import Engine
 from regreport.data.rows import Rows
@@ -25,6 +24,8 @@ from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, Verdict
 from regreport.errors import Refusal
 from regreport.monitor.gates import is_within
+from regreport.run import groups_section, methods
+from regreport.run.runs import Run, about, single_run, timestamp, title_of
 from regreport.stats.distributions import chi_squared_above
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Press:
+class Renderer:
     pool: Executor | None = None
 
     def start(
@@ -37,14 +37,14 @@ class Press:
 
 
 @contextmanager
-def open_press(formats: Collection[str], many: bool) -> Iterator[Press]:
+def start_renderer(formats: Collection[str], many: bool) -> Iterator[Renderer]:
     """Call it before any thread starts, since it forks."""
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(cores() if many else 1, context, _get_ready, (formats,))
     pool.submit(int)  # workers start with the first job
     started = multiprocessing.active_children()
     try:
-        yield Press(pool)
+        yield Renderer(pool)
     except BrokenExecutor:
         raise RegreportError(
             "The process that draws the report was killed. The machine may be out of memory."

@@ -1,0 +1,1 @@
+"""Run folders on disk: their manifests and approvals, the baseline among them, and their index."""
