@@ -2,17 +2,20 @@
 
 import html
 import os
+import threading
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from regreport.characters import printable
 from regreport.config.load import load_config
 from regreport.config.schema import ConfigFile, chosen_formats
+from regreport.data.engine import one_blas_thread
 from regreport.document import Cell, Link, Number, Status
 from regreport.errors import Refusal, RegreportError
 from regreport.render.look import Look, load_look
@@ -24,7 +27,17 @@ from regreport.run.runs import Run
 if TYPE_CHECKING:
     import pandas as pd
 
+_TURN = threading.RLock()
 
+
+@contextmanager
+def _taking_turns() -> Iterator[None]:
+    """All threads share the BLAS limits and the fonts, so one call works at a time. Each can use every core."""
+    with _TURN, one_blas_thread():
+        yield
+
+
+@_taking_turns()
 def analyze(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> "Result":
     """Fit, check and advise; nothing is drawn or written. `data` is a DataFrame or a path, in place of the config's."""
     file = load_config(config)
@@ -77,6 +90,7 @@ class Result:
         return {key: _pandas().DataFrame(values, columns=list(heads)) for key, (heads, values) in rows.items()}
 
     @property
+    @_taking_turns()
     def rows(self) -> "pd.DataFrame":
         """The diagnostics of each row that was used."""
         if self._run.rows is None:
@@ -89,16 +103,18 @@ class Result:
             str(run.inputs.group): Result(run, self._file, self._look, self._spool) for run in self._run.groups.values()
         }
 
+    @_taking_turns()
     def write(self, dir: str | os.PathLike[str], formats: Iterable[str] | str | None = None) -> Path:
         """Write into this folder, as `regreport run --out` does."""
         chosen = self._file.config.output.formats if formats is None else chosen_formats(formats)
         written = Writer(self._look, chosen, Renderer(), self._file).into(self._run, Path(dir))
         if written.problem:
             raise RegreportError(written.problem)
-        if written.warning:
-            warnings.warn(written.warning, stacklevel=2)
+        for warning in written.warnings:
+            warnings.warn(printable(warning), stacklevel=3)
         return written.folder
 
+    @_taking_turns()
     def _repr_html_(self) -> str:
         page = Renderer().page(self._run.report, self._look).decode()
         return (
@@ -107,7 +123,7 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return "\n".join(self._run.report.in_brief())
+        return printable("\n".join(self._run.report.in_brief()))
 
 
 def _pandas() -> Any:

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import shlex
+import signal
 import sys
 from importlib import resources
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from regreport.characters import printable
 from regreport.errors import Refusal, RegreportError, suggest
 from regreport.version import __version__
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from regreport.config.schema import ConfigFile
 
 DIFFERENT = 3  # a gate failed, or verify found a difference
+UNCHECKED = 4  # verify found no difference, but could not check everything
 INTERRUPTED = 130
 _PATH = click.Path(path_type=Path)
 
@@ -30,7 +33,7 @@ def commands() -> None:
     Start with `regreport init DATA`, or `regreport example hills`.
 
     Exit codes: 0 done; 1 the machine failed us; 2 config or data refused; 3 a gate failed, or verify found
-    a difference.
+    a difference; 4 verify could not check everything.
     """
 
 
@@ -49,27 +52,27 @@ def run(config: Path, out: Path | None, formats: str | None, data: Path | None, 
     chosen = file.config.output.formats if formats is None else chosen_formats(formats)
     with start_renderer(chosen, many=file.config.by is not None) as renderer, _Progress(quiet) as progress:
         from regreport.archive.history import history_folder
+        from regreport.archive.manifest import RESULTS
+        from regreport.render.formats import documents_among
         from regreport.render.look import load_look
         from regreport.run.compute import compute, spool_for
         from regreport.run.outputs import Writer
 
         look, history = load_look(file), history_folder(file)
         with spool_for(file) as spool:
-            result = compute(file, look, spool, data=data, history=None if out else history, progress=progress)
+            result = compute(file, look, spool, data=data, is_kept=out is None, progress=progress)
             progress("Writing the report", 0, 1)
             writer = Writer(look, chosen, renderer, file)
             written = writer.into(result, out) if out else writer.as_new_run(result, history)
     is_failed = result.digest.verdict == "failed"
     if is_failed or not quiet:
-        shown: list[str] = [name for name in ("report.html", "report.pdf") if name in written.hashes] or [
-            "results.json"
-        ]
-        click.echo(
+        shown = documents_among(written.hashes) or [RESULTS]
+        _say(
             "\n".join([*result.report.in_brief(), *(f"Wrote {_near(written.folder / name)}" for name in shown)]),
             err=quiet,
         )
-    for trouble in filter(None, [written.problem, written.warning]):
-        click.echo(trouble, err=True)
+    for trouble in filter(None, [written.problem, *written.warnings]):
+        _say(trouble, err=True)
     return DIFFERENT if is_failed else int(written.problem is not None)
 
 
@@ -85,7 +88,7 @@ def example(name: str | None, folder: Path) -> None:
         return next(line.partition(": ")[2] for line in text.splitlines() if line.startswith(f"{key}: "))
 
     if name is None:
-        click.echo("\n".join(f"{own:16}{setting(text, 'title')}" for own, text in texts.items()))
+        _say("\n".join(f"{own:16}{setting(text, 'title')}" for own, text in texts.items()))
         return
     if name not in texts:
         raise Refusal(f"There is no example '{name}'. {suggest(name, texts)}")
@@ -108,7 +111,7 @@ def init(data: Path, response: str | None) -> None:
 
     text, problems = starter_config(data, response, Path.cwd())
     for problem in problems:
-        click.echo(problem, err=True)
+        _say(problem, err=True)
     name = data.resolve().name.partition(".")[0].strip("*?[] ") or "report"
     _create({Path(f"{name}.yaml"): text.encode()})
 
@@ -122,7 +125,7 @@ def check(config: Path) -> None:
     from regreport.run.compute import check as check_data
 
     load_look(file)
-    click.echo(f"{config} is valid. {check_data(file)}")
+    _say(f"{config} is valid. {check_data(file)}")
 
 
 @commands.command()
@@ -130,13 +133,25 @@ def check(config: Path) -> None:
 @click.option("--data", type=_PATH, metavar="PATH", help="The data, if it is not where the config says.")
 @click.option("--query", is_flag=True, help="Run the recorded SQL again, on the database that its url_env names.")
 def verify(folder: Path, data: Path | None, query: bool) -> int:
-    """Check a run's hashes, then recompute every number."""
+    """Check a run's record, then compute it and draw it again."""
     from regreport.audit.verify import verify as audit_run
 
-    audit = audit_run(folder, data, query)
-    marked = {"ok       ": audit.confirmed, "unchecked": audit.unchecked, "DIFFERS  ": audit.differences}
-    click.echo("\n".join(f"{mark} {line}" for mark, lines in marked.items() for line in lines))
-    return DIFFERENT if audit.differences else 0
+    checklist = audit_run(folder, data, query)
+    _say("\n".join(checklist.lines()))
+    if checklist.differences:
+        return DIFFERENT
+    return UNCHECKED if checklist.unchecked else 0
+
+
+@commands.command()
+@click.argument("folder", metavar="RUN_DIR", type=_PATH)
+@click.option("--name", required=True, metavar="NAME", help="Who accepts the run.")
+@click.option("--reason", required=True, metavar="TEXT", help="Why it is accepted.")
+def approve(folder: Path, name: str, reason: str) -> None:
+    """Record who accepted a run, and make it the baseline."""
+    from regreport.audit.approve import approve as approve_run
+
+    _say("\n".join(approve_run(folder, name, reason)))
 
 
 @commands.command()
@@ -146,7 +161,12 @@ def diff(first: Path, second: Path) -> None:
     """Say what changed between two runs, and why."""
     from regreport.audit.diff import diff as differences
 
-    click.echo("\n".join(differences(first, second)))
+    _say("\n".join(differences(first, second)))
+
+
+def _say(text: str, err: bool = False) -> None:
+    """Names and values come from users' files, and must not steer the terminal."""
+    click.echo(printable(text), err=err)
 
 
 def _load(config: Path) -> "ConfigFile":
@@ -167,7 +187,7 @@ def _create(files: dict[Path, bytes]) -> None:
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    click.echo(f"Wrote {' and '.join(map(str, files))}.\nNext: regreport run {shlex.quote(str(next(iter(files))))}")
+    _say(f"Wrote {' and '.join(map(str, files))}.\nNext: regreport run {shlex.quote(str(next(iter(files))))}")
 
 
 class _Progress:
@@ -194,13 +214,21 @@ def exit_code_of(args: list[str]) -> int:
     try:
         return int(commands.main(args, prog_name="regreport", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        usage = io.StringIO()
+        error.show(usage)
+        _say(usage.getvalue().rstrip(), err=True)
         return error.exit_code
     except click.Abort:
         return INTERRUPTED
     except (RegreportError, OSError, MemoryError) as error:
-        click.echo(str(error) or "The machine ran out of memory.", err=True)
+        _say(str(error) or "The machine ran out of memory.", err=True)
         return error.exit_code if isinstance(error, RegreportError) else 1
+
+
+def _terminate(number: int, frame: object) -> None:
+    """Unwinds as Ctrl-C does, so that temporary files are removed. A second signal must not cut that short."""
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
 
 
 def main() -> None:
@@ -210,6 +238,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _terminate)
     code = exit_code_of(sys.argv[1:])
     gc.freeze()  # spares a last, pointless collection of every imported module
     sys.exit(code)

@@ -3,11 +3,16 @@
 import difflib
 from collections.abc import Iterable
 
+from regreport.characters import printable
+
 
 class RegreportError(Exception):
     """The machine failed us: a full disk, a missing system library, an unreachable cluster."""
 
     exit_code = 1
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))  # it quotes users' text, and ends up on a terminal
 
 
 class Refusal(RegreportError):

@@ -32,3 +32,11 @@ def cli(monkeypatch, capsys):
         return code, "".join(capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def run(tmp_path, cli):
+    """Run model.yaml on this table, with more lines of config and these arguments."""
+    from support import project
+
+    return lambda table, more="", *args: cli("run", project(tmp_path, table, more) / "model.yaml", *args)

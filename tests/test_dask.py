@@ -90,3 +90,13 @@ def test_a_run_on_a_local_cluster_is_verified_exactly_without_one(tmp_path):
     assert command("run", "model.yaml", "--out", "run", cwd=tmp_path).returncode == 0
     verified = command("verify", "run", cwd=tmp_path)
     assert (verified.returncode, "agrees exactly" in verified.stdout) == (0, True)
+
+
+def test_a_script_needs_no_main_guard_and_keeps_its_environment(tmp_path):
+    (project(tmp_path, more="engine: {dask: local}") / "script.py").write_text(
+        "import os, regreport\n"
+        "before = dict(os.environ)\n"
+        "print(regreport.analyze('model.yaml').verdict, dict(os.environ) == before)\n"
+    )
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("sound True\n", "")

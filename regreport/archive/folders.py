@@ -1,33 +1,19 @@
-"""Run folders on disk. A run is written aside and then renamed, so it appears whole or not at all."""
+"""Run folders on disk. A run is written aside and then moved, so a folder never holds parts of two."""
 
 import datetime
 import errno
 import itertools
 import os
-import re
-import secrets
-import shutil
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from regreport.archive.manifest import MANIFEST, Manifest, file_sha256, read_json
+from regreport.archive.approval import APPROVALS, read_approvals
+from regreport.archive.manifest import MANIFEST, file_sha256, read_manifest
 from regreport.errors import Refusal, RegreportError
+from regreport.temporary import locked, remove_abandoned, temporary_folder
 
 _PARTIAL = ".regreport-partial-"
-_RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
-_ABANDONED_SECONDS = 86_400
-
-
-def runs_in(history: Path) -> list[Path]:
-    """The oldest first."""
-    named = [
-        (match[1], int(match[2] or 1), path)
-        for path in (history.iterdir() if history.is_dir() else ())
-        if (match := _RUN_NAME.fullmatch(path.name))
-    ]
-    return [path for _, _, path in sorted(named)]
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> str:
@@ -42,27 +28,23 @@ def write_file(path: Path, chunks: Iterable[bytes]) -> str:
 
 @contextmanager
 def staging(parent: Path) -> Iterator[Path]:
-    """A hidden folder on the same file system, gone afterwards."""
-    folder = parent / f"{_PARTIAL}{secrets.token_hex(6)}"
+    """An empty, hidden folder on the same file system, gone afterwards."""
     try:
-        folder.mkdir(parents=True)
-        for other in parent.glob(f"{_PARTIAL}*"):
-            with suppress(OSError):
-                if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
-                    shutil.rmtree(other)
-        yield folder
+        remove_abandoned(parent, _PARTIAL)
+        with temporary_folder(parent, _PARTIAL) as folder:
+            staged = folder / "new"
+            staged.mkdir()
+            yield staged
     except OSError as error:
         raise RegreportError(
             f"Cannot write in {parent}: {error.strerror}.\nMake room there, or choose another folder with --out."
         ) from None
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
-def publish_new(staged: Path, moment: datetime.datetime) -> Path:
+def publish_new(staged: Path, history: Path, moment: datetime.datetime) -> Path:
     """Under the time's name, numbered if another run has it."""
     for attempt in itertools.count(1):
-        target = staged.with_name(f"{moment:%Y%m%dT%H%M%SZ}" + (f"-{attempt}" if attempt > 1 else ""))
+        target = history / (f"{moment:%Y%m%dT%H%M%SZ}" + (f"-{attempt}" if attempt > 1 else ""))
         try:
             return staged.rename(target)
         except OSError as error:
@@ -72,36 +54,71 @@ def publish_new(staged: Path, moment: datetime.datetime) -> Path:
 
 
 def publish_into(staged: Path, target: Path) -> None:
-    """Replace an earlier run's files, the manifest last, and remove those of its files that this run lacks."""
-    earlier: dict[str, str] = {}
+    """Move the earlier run out and then this one in, or on any error move everything back.
+
+    The old manifest leaves last and the new one comes first, so even after a kill it lists every file of ours.
+    """
+    files = (path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
+    arriving = sorted(files, key=lambda name: name != MANIFEST)
+    with locked(target), staging(target) as retired, ExitStack() as undo:
+        leaving = _own_files(target)
+        for name in arriving:
+            _check_is_free(name, leaving, target)
+        moves = [(target / name, retired / name) for name in leaving]
+        moves += [(staged / name, target / name) for name in arriving]
+        for source, destination in moves:
+            undo.callback(_move_back, source, destination)
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(destination)
+        undo.pop_all()
+        _remove_empty_folders(target, leaving)
+
+
+def _own_files(folder: Path) -> list[str]:
+    """Those that regreport wrote and nobody has changed since, the manifest last."""
+    try:
+        outputs = read_manifest(folder).outputs
+    except Refusal:
+        return []
+    names = [name for name, digest in outputs.items() if (path := inside(folder, name)) and file_sha256(path) == digest]
     with suppress(Refusal):
-        earlier = read_json(target, MANIFEST, Manifest).outputs
-    names = sorted(
-        (path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()), key=MANIFEST.__eq__
-    )
-    for name in names:
-        if name not in earlier and (target / name).is_file() and _is_foreign(name, staged, target):
-            raise Refusal(
-                f"{target / name} is not from regreport, and would be replaced. Move it, or use another folder."
-            )
-    for name, digest in earlier.items():
-        path = inside(target, name)
-        if name not in names and path and file_sha256(path) == digest:
-            path.unlink()
-    for name in names:
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (staged / name).replace(target / name)
+        if read_approvals(folder):
+            names.append(APPROVALS)
+    return [*names, MANIFEST]
 
 
-def _is_foreign(name: str, staged: Path, target: Path) -> bool:
-    """Other programs write manifests and tables too. The reports' names are taken to be ours."""
-    if name == MANIFEST:
-        content = (target / name).read_bytes()
-        return b":" in content and b'"run_id"' not in content
-    return name.startswith("tables/") and file_sha256(target / name) != file_sha256(staged / name)
+def _check_is_free(name: str, leaving: list[str], target: Path) -> None:
+    if name not in leaving and os.path.lexists(target / name):
+        raise Refusal(
+            f"{target / name} is not from regreport, or was edited, and would be replaced. "
+            "Move it, or use another folder."
+        )
+
+
+def _move_back(source: Path, destination: Path) -> None:
+    if not source.exists():
+        destination.rename(source)
+
+
+def _remove_empty_folders(target: Path, names: list[str]) -> None:
+    folders = {folder for name in names for folder in Path(name).parents[:-1]}
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            (target / folder).rmdir()
 
 
 def inside(folder: Path, name: str) -> Path | None:
     """The file that a manifest names, if it is there. A manifest may have been edited to point anywhere."""
+    if "\0" in name or Path(name).is_absolute() or ".." in Path(name).parts:
+        return None
     path = folder / name
-    return path if "\0" not in name and path.is_file() and path.resolve().is_relative_to(folder.resolve()) else None
+    return path if path.is_file() and path.resolve().is_relative_to(folder.resolve()) else None
+
+
+def edited_files(folder: Path, outputs: dict[str, str]) -> Iterator[str]:
+    """A sentence for each file that is not as the manifest says."""
+    for name, digest in outputs.items():
+        if (path := inside(folder, name)) is None:
+            yield f"{name} is missing."
+        elif file_sha256(path) != digest:
+            yield f"{name} was edited: its SHA-256 is not the manifest's."

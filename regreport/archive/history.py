@@ -1,193 +1,111 @@
-"""The earlier runs of a config: which one to compare with, and the index that lists them."""
+"""The runs that are kept in reports/<config name>/, each in a few facts, so that years of them fit in memory."""
 
-import datetime
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+import os
+import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-import msgspec
-import numpy as np
-
-from regreport import cells
-from regreport.archive.folders import runs_in, staging, write_file
-from regreport.archive.manifest import MANIFEST, RESULTS, Inputs, Manifest, read_json, read_snapshot
+from regreport.archive.approval import Approval, read_approvals
+from regreport.archive.manifest import Digest, read_manifest, sha256
 from regreport.config.schema import ConfigFile
-from regreport.design.survey import Survey
-from regreport.document import (
-    Axis,
-    Band,
-    Block,
-    Cell,
-    Figure,
-    Line,
-    Link,
-    Panel,
-    Points,
-    Report,
-    Section,
-    Status,
-    Table,
-)
 from regreport.errors import Refusal
-from regreport.monitor.changes import OWN_CODES
-from regreport.monitor.snapshot import Snapshot
-from regreport.wording import count
 
-INDEX = "index.html"
-PLOTTED_RUNS = 36
+# Whose a run is: this config's; that of one which no longer stands where it stood; another's; or there is no telling.
+Owner = Literal["this", "moved", "other", "unknown"]
+_RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
 
 
 @dataclass(frozen=True)
-class Precedent:
-    """What an earlier run gives this one."""
+class PastRun:
+    folder: Path
+    run_id: str
+    time: str
+    digest: Digest
+    files: dict[str, str]  # those at the top of its folder, with their hashes
+    origin_sha256: str
+    by: str | None
+    is_trial: bool
+    approvals: list[Approval]
+    config_key: str | None
+    config_path: Path | None
 
-    baseline: Snapshot | None = None
-    repeats: str | None = None
-    groups: list[str] | None = None
-    before_failure: "Precedent | None" = None  # what the baseline itself had, if it failed
+    @property
+    def is_accepted(self) -> bool:
+        return bool(self.approvals) or not (self.is_trial or self.digest.verdict == "failed")
 
-    def given(self, survey: Survey) -> "Precedent":
-        """Compared with itself, a retry would pass the gates that the first try broke."""
-        if self.before_failure and self.baseline and self.baseline.state.has_rows_of(survey):
-            return self.before_failure
-        return self
+    @property
+    def accepted_at(self) -> tuple[tuple[str, int], float]:
+        """Sorts runs by when they were accepted. An approval comes after every run that was there at the time."""
+        if not self.approvals:
+            return order_of(self.folder.name), 0
+        last = self.approvals[-1]
+        return order_of(last.newest_run), last.time.timestamp()
+
+    def owner(self, file: ConfigFile) -> Owner:
+        if self.config_key == config_key(file):
+            return "this"
+        if self.config_path is None:
+            return "unknown" if self.config_key else "moved"
+        if not os.path.exists(self.config_path):  # noqa: PTH110 (a folder that may not be entered is no error)
+            return "moved"
+        return "this" if self.config_path.samefile(_config_path(file)) else "other"
 
 
-class _Group(msgspec.Struct):
-    name: str
-
-
-class _Overview(msgspec.Struct):
-    groups: list[_Group]
+@dataclass(frozen=True)
+class History:
+    runs: list[PastRun]  # the oldest first
+    unreadable: dict[str, str]  # why, by the folder's name
 
 
 def history_folder(file: ConfigFile) -> Path:
     return file.folder / file.config.output.dir / file.name
 
 
-def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, within: str = "") -> Precedent:
-    """The declared baseline, or else the latest run. `within` is a group's folder."""
-    if file.config.baseline is not None:
+def config_key(file: ConfigFile) -> str:
+    """Tells configs of one name apart by the way from their runs to them. As a hash, it gives no folder away."""
+    return sha256(os.fsencode(Path(os.path.relpath(_config_path(file), history_folder(file))).as_posix()))[:16]
+
+
+def _config_path(file: ConfigFile) -> Path:
+    return file.folder / (file.file_name or "")
+
+
+def order_of(name: str) -> tuple[str, int]:
+    """A run folder's time, and its number among the runs of that second."""
+    match = _RUN_NAME.fullmatch(name)
+    return (match[1], int(match[2] or 1)) if match else ("", 0)
+
+
+def runs_in(history: Path) -> list[Path]:
+    """The oldest first."""
+    folders = (path for path in history.glob("*") if _RUN_NAME.fullmatch(path.name))
+    return sorted(folders, key=lambda path: order_of(path.name))
+
+
+def read_history(history: Path) -> History:
+    runs, unreadable = [], {}
+    for folder in runs_in(history):
         try:
-            return _declared(file.folder / file.config.baseline, within, inputs)
+            runs.append(_read_run(folder))
         except Refusal as refusal:
-            raise Refusal(f"{file.place('baseline')}: {refusal}") from None
-    damage = None
-    for run in reversed(runs_in(history) if history else []):
-        # A damaged run must not stop every later one. The report names the run that it used.
-        try:
-            if (run / within).is_dir():
-                return _after(run / within, inputs)
-        except Refusal as refusal:
-            damage = damage or refusal
-    gates = file.config.gates
-    limits = (gates.max_drift, gates.max_coefficient_shift, gates.min_coverage)
-    if damage and (limits != (None, None, None) or set(gates.fail_on) & set(OWN_CODES)):
-        raise Refusal(f"The gates need an earlier run, and none can be read. {damage} Restore it, or move it away.")
-    return Precedent()
+            unreadable[folder.name] = str(refusal)
+    return History(runs, unreadable)
 
 
-def _declared(folder: Path, within: str, inputs: Inputs) -> Precedent:
-    if within and not (folder / within).exists():
-        return Precedent()
-    if (precedent := _precedent_in(folder / within, read_json(folder / within, MANIFEST, Manifest), inputs)) is None:
-        raise Refusal("that run was made with another `by`, so it cannot be compared. Make a new baseline.")
-    return precedent
-
-
-def _after(folder: Path, inputs: Inputs) -> Precedent:
-    last = read_json(folder, MANIFEST, Manifest)
-    kept = Precedent(last.inputs.baseline, groups=last.inputs.earlier_groups)
-    if (last.inputs.origin, last.inputs.data) == (inputs.origin, inputs.data):
-        return replace(kept, repeats=last.time)
-    is_failed = last.digest.verdict == "failed"
-    if is_failed and last.inputs.data.sha256 == inputs.data.sha256:
-        return kept
-    return replace(_precedent_in(folder, last, inputs) or Precedent(), before_failure=kept if is_failed else None)
-
-
-def _precedent_in(folder: Path, earlier: Manifest, inputs: Inputs) -> Precedent | None:
-    """None if that run was split in another way."""
-    if _split_by(earlier.inputs) != _split_by(inputs):
-        return None
-    if _split_by(inputs) is None:
-        return Precedent(read_snapshot(folder))
-    return Precedent(groups=[group.name for group in read_json(folder, RESULTS, _Overview).groups])
-
-
-def _split_by(inputs: Inputs) -> str | None:
-    """Only an overview is split: a group's own run is not."""
-    return inputs.config.resolved["by"] if inputs.group is None else None
-
-
-def write_index(history: Path, render: Callable[[Report], bytes]) -> None:
-    """Again if another run arrived meanwhile, so that the last writer always lists them all."""
-    listed = None
-    while listed != (runs := runs_in(history)):
-        listed = runs
-        with staging(history) as staged:
-            write_file(staged / INDEX, [render(_index(runs))])
-            (staged / INDEX).replace(history / INDEX)
-
-
-def _index(folders: Sequence[Path]) -> Report:
-    runs: dict[str, Manifest] = {}
-    for folder in folders:
-        with suppress(Refusal):
-            runs[folder.name] = read_json(folder, MANIFEST, Manifest)
-
-    def line(name: str, run: Manifest) -> list[Cell]:
-        page = next(page for page in ("report.html", "report.pdf", MANIFEST) if page in run.outputs or page == MANIFEST)
-        digest = run.digest
-        facts = [
-            cells.whole(digest.rows_used),
-            cells.r_squared(_or_nan(digest.r_squared)),
-            cells.number(_or_nan(digest.error)),
-        ]
-        return [
-            Link(run.time.replace("T", " ").removesuffix("Z"), f"{name}/{page}"),
-            Status(digest.verdict),
-            *facts,
-            run.run_id,
-        ]
-
-    rows = [line(name, run) for name, run in reversed(runs.items())]
-    table = Table("runs", "The newest first.", ["Time (UTC)", "Verdict", "Rows", "R²", "Error", "Run"], rows)
-    damaged = (
-        [f"These folders cannot be read: {', '.join(names)}."]
-        if (names := [f.name for f in folders if f.name not in runs])
-        else []
+def _read_run(folder: Path) -> PastRun:
+    manifest = read_manifest(folder)
+    config, way = manifest.inputs.config, manifest.config_folder
+    return PastRun(
+        folder,
+        manifest.run_id,
+        manifest.time,
+        manifest.digest,
+        files={name: digest for name, digest in manifest.outputs.items() if "/" not in name},
+        origin_sha256=manifest.inputs.origin_sha256,
+        by=manifest.inputs.split_by,
+        is_trial=manifest.inputs.data.replaced,
+        approvals=read_approvals(folder),
+        config_key=manifest.config_key,
+        config_path=None if way is None else folder / way / (config.file_name or f"{config.name}.yaml"),
     )
-    blocks: list[Block] = [*_trends(list(runs.values())[-PLOTTED_RUNS:]), table, *damaged]
-    title = [run.digest.title for run in runs.values()][-1] if runs else "Reports"
-    return Report(title, None, [Section("runs", "Runs", f"{count(len(runs), 'run')} so far.", blocks)])
-
-
-def _or_nan(value: float | None) -> float:
-    return np.nan if value is None else value
-
-
-def _trends(runs: Sequence[Manifest]) -> list[Figure]:
-    if len(runs) < 2 or runs[-1].digest.r_squared is None:
-        return []
-    dates = [f"{datetime.datetime.fromisoformat(run.time):%Y-%m-%d}" for run in runs]
-    order, axis = np.arange(1.0, len(runs) + 1), Axis(f"Run, from {dates[0]} to {dates[-1]}")
-    errors = np.array([_or_nan(run.digest.error) for run in runs])
-    panels = [Panel("Leave-one-out error", axis, Axis(), [Line(order, errors), Points(order, errors, dates)])]
-    for name in (row.name for row in runs[-1].digest.coefficients):
-        rows = [next((row for row in run.digest.coefficients if row.name == name), None) for run in runs]
-        estimates, spreads = np.array([(row.estimate, row.std_error) if row else (None, None) for row in rows], float).T
-        panels.append(
-            Panel(
-                name,
-                axis,
-                Axis(),
-                [
-                    Band(order, estimates - 2 * spreads, estimates + 2 * spreads),
-                    Line(order, estimates),
-                    Points(order, estimates, dates),
-                ],
-            )
-        )
-    return [Figure("The error and the clearest coefficients, run by run. Bands are two standard errors.", panels)]

@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import os
 import platform
+import re
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -18,7 +19,8 @@ from regreport.version import __version__
 
 T = TypeVar("T")
 FORMAT = 1
-MANIFEST, RESULTS = "manifest.json", "results.json"
+MANIFEST, RESULTS, GROUPS = "manifest.json", "results.json", "groups"
+NO_BASELINE = msgspec.Raw(b"null")
 _PACKAGES = ("numpy", "scipy", "pyarrow", "pandas", "matplotlib", "jinja2", "weasyprint")
 
 
@@ -27,6 +29,7 @@ class ConfigRecord(msgspec.Struct, frozen=True):
     sha256: str  # of the file
     text: str
     resolved: dict[str, Any]  # with every default filled in
+    file_name: str | None = None
 
 
 class DataRecord(msgspec.Struct, frozen=True):
@@ -44,7 +47,8 @@ class Inputs(msgspec.Struct, frozen=True):
     seed: int
     as_of: datetime.date
     group: str | None = None
-    baseline: Snapshot | None = None
+    baseline: msgspec.Raw = NO_BASELINE  # a Snapshot as it was stored, which later releases must not respell
+    baseline_sha256: str | None = None
     earlier_groups: list[str] | None = None  # the baseline of an overview
 
     @property
@@ -52,10 +56,33 @@ class Inputs(msgspec.Struct, frozen=True):
         return Origin(self.data.sha256, self.config.resolved, self.software)
 
     @property
+    def origin_sha256(self) -> str:
+        """Equal for runs of the same data, settings and software."""
+        return sha256(msgspec.json.encode([self.origin, self.data]))
+
+    @property
+    def split_by(self) -> str | None:
+        """Only an overview is split: a group's own run is not."""
+        return self.config.resolved.get("by") if self.group is None else None
+
+    def snapshot(self) -> Snapshot | None:
+        try:
+            snapshot: Snapshot | None = msgspec.json.decode(self.baseline, type=Snapshot | None)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise Refusal(f"The baseline in {MANIFEST} is damaged: {error}") from None
+        return snapshot
+
+    def with_baseline(self, baseline: msgspec.Raw) -> "Inputs":
+        return msgspec.structs.replace(self, baseline=baseline, baseline_sha256=_content_sha256(baseline))
+
+    def has_intact_baseline(self) -> bool:
+        return self.baseline_sha256 in (None, _content_sha256(self.baseline))
+
+    @property
     def run_id(self) -> str:
         """The date counts only where the config makes it count."""
         resolved = self.config.resolved
-        is_dated = resolved["accept"] or resolved["gates"]["max_age_days"] is not None
+        is_dated = resolved.get("accept") or resolved["gates"].get("max_age_days") is not None
         parts = [
             self.config.text,
             self.data.sha256,
@@ -65,9 +92,15 @@ class Inputs(msgspec.Struct, frozen=True):
             self.group,
             self.earlier_groups,
         ]
-        return sha256(
-            msgspec.json.encode([*parts, self.baseline and self.baseline.run_id, self.as_of if is_dated else None])
-        )[:12]
+        # Runs of 0.1.0 record no hash of their baseline, and named it by its id.
+        baseline = self.baseline_sha256 or getattr(self.snapshot(), "run_id", None)
+        return sha256(msgspec.json.encode([*parts, baseline, self.as_of if is_dated else None]))[:12]
+
+
+def _content_sha256(stored: msgspec.Raw) -> str | None:
+    """Of the JSON's values, whatever their spacing and order."""
+    content = msgspec.json.decode(stored)
+    return None if content is None else sha256(msgspec.json.encode(content, order="sorted"))
 
 
 class Digest(msgspec.Struct, frozen=True):
@@ -91,6 +124,13 @@ class Manifest(msgspec.Struct, frozen=True):
     digest: Digest
     outputs: dict[str, str]
     config_folder: str | None = None  # from the run's folder, when the two are near each other
+    config_key: str | None = None  # tells configs of one name apart
+
+    def __post_init__(self) -> None:
+        """msgspec reports these errors as damage."""
+        datetime.datetime.fromisoformat(self.time)
+        if not isinstance(self.inputs.config.resolved.get("gates"), dict):
+            raise ValueError("its config is incomplete")
 
 
 def sha256(content: bytes) -> str:
@@ -124,7 +164,7 @@ def machine() -> str:
         {str(library.get("architecture")) for library in threadpool_info() if library["user_api"] == "blas"}
     )
     instructions = np.show_config("dicts")["SIMD Extensions"].get("found", [])[-1:]
-    return " ".join([platform.system(), platform.release(), platform.machine(), *kernels, *instructions])
+    return " ".join([platform.system(), platform.machine(), *kernels, *instructions])
 
 
 def now() -> datetime.datetime:
@@ -145,7 +185,7 @@ def read_json(folder: Path, name: str, shape: type[T]) -> T:
         return msgspec.json.decode(content, type=shape)
     except OSError as error:
         raise Refusal(f"{folder} is not a run's folder: {name}: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(f"{folder / name} is damaged, or is not from a single model's run: {error}") from None
 
 
@@ -153,10 +193,38 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+class _Group(msgspec.Struct):
+    name: str
+
+
+class _Overview(msgspec.Struct):
+    groups: list[_Group]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return read_json(folder, MANIFEST, Manifest)
+
+
+def read_group_manifests(folder: Path, manifest: Manifest) -> dict[str, Manifest]:
+    """By each group's folder within the run's."""
+    listed = (re.fullmatch(rf"({GROUPS}/[\w-]+)/{re.escape(MANIFEST)}", name) for name in manifest.outputs)
+    return {match[1]: read_manifest(folder / match[1]) for match in listed if match}
+
+
+def check_results(folder: Path, outputs: dict[str, str]) -> None:
+    path = folder / RESULTS
+    if not os.access(path, os.R_OK) or not path.is_file():
+        raise Refusal(f"{path} is missing, or may not be read.")
+    if file_sha256(path) != outputs.get(RESULTS):
+        raise Refusal(f"{path} was edited after its run.")
+
+
 def read_snapshot(folder: Path) -> Snapshot:
-    manifest, state = read_json(folder, MANIFEST, Manifest), read_json(folder, RESULTS, State)
-    if file_sha256(folder / RESULTS) != manifest.outputs.get(RESULTS):
-        raise Refusal(
-            f"{folder / RESULTS} was edited after its run, so it is no baseline. Restore it, or set `baseline`."
-        )
-    return Snapshot(manifest.run_id, manifest.time, manifest.inputs.origin, state)
+    manifest = read_manifest(folder)
+    check_results(folder, manifest.outputs)
+    return Snapshot(manifest.run_id, manifest.time, manifest.inputs.origin, read_json(folder, RESULTS, State))
+
+
+def read_group_names(folder: Path) -> list[str]:
+    check_results(folder, read_manifest(folder).outputs)
+    return [group.name for group in read_json(folder, RESULTS, _Overview).groups]

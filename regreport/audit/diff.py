@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from regreport.archive.folders import inside
-from regreport.archive.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
+from regreport.archive.manifest import RESULTS, read_group_manifests, read_json, read_manifest, read_snapshot
 from regreport.document import Table
 from regreport.monitor import change_findings, changes_section
 from regreport.monitor.changes import compare
@@ -24,16 +23,14 @@ def diff(first: Path, second: Path) -> Iterator[str]:
 
 
 def _groups(folder: Path) -> dict[str, Path]:
-    paths = (
-        inside(folder, name) for name in read_json(folder, MANIFEST, Manifest).outputs if name.endswith(f"/{MANIFEST}")
-    )
-    return {str(read_json(path.parent, MANIFEST, Manifest).inputs.group): path.parent for path in paths if path}
+    manifests = read_group_manifests(folder, read_manifest(folder))
+    return {str(manifest.inputs.group): folder / within for within, manifest in manifests.items()}
 
 
 def _one_model(first: Path, second: Path) -> Iterator[str]:
     earlier, later = read_snapshot(first), read_snapshot(second)
     changes = compare(earlier, later.origin, later.state)
-    before, after = (read_json(folder, MANIFEST, Manifest).digest for folder in (first, second))
+    before, after = (read_manifest(folder).digest for folder in (first, second))
     yield changes_section.headline(changes, earlier)
     yield f"Verdict: {before.verdict}, now {after.verdict}. Rows: {before.rows_used:,}, now {after.rows_used:,}."
     if before.error is not None and after.error is not None:

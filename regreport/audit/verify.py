@@ -1,31 +1,39 @@
-"""`regreport verify`: check a run's hashes, then compute it again."""
+"""`regreport verify`: check a run's record, then compute it and draw it again.
+
+Nothing that a manifest says can excuse a check. It can only turn a difference in the last digits into "unchecked".
+"""
 
 import datetime
-import glob
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
 
 from regreport.analysis.prepare import load
+from regreport.archive.baseline import Precedent
 from regreport.archive.folders import inside
-from regreport.archive.history import Precedent
 from regreport.archive.manifest import (
     MANIFEST,
     RESULTS,
     DataRecord,
     Inputs,
     Manifest,
-    file_sha256,
     machine,
+    read_group_manifests,
     read_json,
-    sha256,
+    read_manifest,
     software,
+    to_json,
 )
+from regreport.audit.checklist import Checklist
+from regreport.audit.locate import WrongOption, locate_data
+from regreport.audit.record import check_approvals, check_baselines, check_hashes
+from regreport.audit.redraw import FLOOR, TOLERANCE, check_files
 from regreport.config.load import config_from_text
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import start_engine
@@ -34,138 +42,142 @@ from regreport.data.spool import Spool
 from regreport.data.table import Reading
 from regreport.errors import Refusal
 from regreport.monitor.changes import software_changes
-from regreport.render.look import load_look
-from regreport.render.renderer import Renderer
-from regreport.run.compute import run_loaded, with_data
+from regreport.run.compute import run_loaded
 from regreport.run.groups import folder_of
-from regreport.run.runs import Run
-from regreport.wording import count, listing
+from regreport.run.runs import Run, with_defaults
+from regreport.wording import listing
 
-# On the installation that made it, a run must come out digit for digit. Elsewhere rounding differs.
-TOLERANCE = 1e-6
-FLOOR = 1e-9  # of the largest number in the same record: below it, a value is rounding noise
-MOST_LISTED = 8
 _WORDING = ("message", "action", "reason", "notes", "refusal")
+_COUNTS = ("rows_read", "rows_used", "dropped", "rows_without_group")
 
 
-@dataclass
-class Audit:
-    differences: list[str] = field(default_factory=list)
-    confirmed: list[str] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)
+def verify(folder: Path, data: Path | None = None, query: bool = False) -> Checklist:
+    manifest, checklist = read_manifest(folder), Checklist()
+    check_hashes(folder, manifest, checklist)
+    check_approvals(folder, checklist)
+    checklist.unchecked += _other_installation(manifest)
+    config = manifest.inputs.config
+    with _refusal_noted(manifest, checklist):
+        recorded = config_from_text(config.text, config.name, folder / (manifest.config_folder or ""), config.file_name)
+        manifests = {"": manifest, **read_group_manifests(folder, manifest)}
+        file = _with_its_data(recorded, folder, manifest, data, query, checklist)
+        check_baselines(folder, manifests, file or recorded, checklist)
+        if file:
+            _check_by_repeating(folder, manifests, recorded, file, checklist)
+    return checklist
 
 
-def verify(folder: Path, data: Path | None = None, query: bool = False) -> Audit:
-    manifest, audit = read_json(folder, MANIFEST, Manifest), Audit()
-    _check_hashes(folder, manifest, audit)
-    if changed := software_changes(manifest.inputs.software, software()):
-        audit.unchecked.append(f"Other software: {listing(changed)}.")
-    recorded = config_from_text(manifest.inputs.config.text, manifest.inputs.config.name, folder)
+def _is_our_version(manifest: Manifest) -> bool:
+    return manifest.inputs.software.get("regreport") == software()["regreport"]
+
+
+def _other_installation(manifest: Manifest) -> list[str]:
+    """How the run's installation differs from this one, which cannot confirm what the manifest says of it."""
+    lines = []
+    if manifest.inputs.software != software():
+        changes = listing(software_changes(manifest.inputs.software, software()))
+        lines.append(f"Other software: {changes or 'another list of packages'}.")
+    if manifest.platform != machine():
+        lines.append(f"Another platform: the run names {manifest.platform}, and this is {machine()}.")
+    if not _is_our_version(manifest):
+        lines.append("The advice and the documents could not be checked: that needs the run's version of regreport.")
+    return lines
+
+
+@contextmanager
+def _refusal_noted(manifest: Manifest, checklist: Checklist) -> Iterator[None]:
+    """Another version may well refuse what the run's own accepted."""
+    try:
+        yield
+    except WrongOption:
+        raise
+    except Refusal as refusal:
+        if _is_our_version(manifest):
+            checklist.differences.append(f"Other data, or another config: the run cannot be repeated. {refusal}")
+        else:
+            checklist.unchecked.append(f"This version cannot repeat the run, so no number was recomputed. {refusal}")
+
+
+def _with_its_data(
+    recorded: ConfigFile, folder: Path, manifest: Manifest, data: Path | None, query: bool, checklist: Checklist
+) -> ConfigFile | None:
     variable = None if data or manifest.inputs.data.replaced else recorded.config.source.url_env
     if variable and not query:
         # A delivered config's query must not run on the reviewer's database unasked.
-        audit.unchecked.append(
+        checklist.unchecked.append(
             "The data is a query, so no number was recomputed. "
             f"Read it in {MANIFEST}, then add --query to run it on the database in {variable}."
         )
-        return audit
+        return None
     if variable and not os.environ.get(variable):
-        raise Refusal(f"--query needs the database's URL in the environment variable {variable}.")
-    file = _located(recorded, folder, manifest, data)
+        raise WrongOption(f"--query needs the database's URL in the environment variable {variable}.")
+    file = locate_data(recorded, folder, manifest, data)
     if file is None:
-        audit.unchecked.append(
+        checklist.unchecked.append(
             f"The data, {manifest.inputs.data.name}, was not found, so no number was recomputed. Give it with --data."
         )
-        return audit
-    try:
-        _recompute(folder, manifest, file, audit)
-    except Refusal as refusal:
-        audit.differences.append(f"Other data, or another config: the run cannot be repeated. {refusal}")
-    return audit
+    return file
 
 
-def _check_hashes(folder: Path, manifest: Manifest, audit: Audit) -> None:
-    for name, digest in manifest.outputs.items():
-        if (path := inside(folder, name)) is None:
-            audit.differences.append(f"{name} is missing.")
-        elif file_sha256(path) != digest:
-            audit.differences.append(f"{name} was edited: its SHA-256 is not the manifest's.")
-    unlisted = [
-        name for name in (RESULTS, "report.html", "report.pdf") if name not in manifest.outputs and inside(folder, name)
-    ]
-    audit.differences += [f"{name} is not in the manifest." for name in unlisted]
-    if manifest.inputs.run_id != manifest.run_id:
-        audit.differences.append(f"{MANIFEST} was edited: its inputs do not give the run id {manifest.run_id}.")
-    if not audit.differences:
-        audit.confirmed.append(
-            f"The hashes of {count(len(manifest.outputs), 'file')} match the manifest of run {manifest.run_id}."
-        )
-
-
-def _located(file: ConfigFile, folder: Path, manifest: Manifest, data: Path | None) -> ConfigFile | None:
-    """The recorded config, in the nearest folder from which its data can be found."""
-    record, source, here = manifest.inputs.data, file.config.source, folder.resolve()
-    homes = [*([here / manifest.config_folder] if manifest.config_folder else []), here, *here.parents, Path.cwd()]
-    if data is not None:
-        if not glob.glob(str(data)) and not data.exists():  # noqa: PTH207
-            raise Refusal(f"There is no file {data}.")
-        return with_data(replace(file, folder=homes[0]), data)
-    if source.url_env and not record.replaced:
-        return replace(file, folder=homes[0])
-    path = record.name if record.replaced else source.path or ""
-    if Path(path).is_absolute():
-        # The original may have been replaced since, and the run's own copy kept beside it.
-        copies = (home / Path(path).name for home in homes)
-        if copy := next((each for each in copies if each.is_file() and file_sha256(each) == record.sha256), None):
-            return with_data(replace(file, folder=homes[0]), copy)
-    home = next((home for home in homes if (home / path).exists() or glob.glob(path, root_dir=home)), None)  # noqa: PTH207
-    if home is None:
-        return None
-    return with_data(replace(file, folder=home), home / path) if record.replaced else replace(file, folder=home)
-
-
-def _recompute(folder: Path, manifest: Manifest, file: ConfigFile, audit: Audit) -> None:
-    def precedent_of(inputs: Inputs, within: str) -> Precedent:
-        is_own = inputs.group == manifest.inputs.group
-        if not is_own and not (folder / within).is_dir():
-            return Precedent()
-        own = manifest if is_own else read_json(folder / within, MANIFEST, Manifest)
-        return Precedent(own.inputs.baseline, own.repeats, own.inputs.earlier_groups)
-
+def _check_by_repeating(
+    folder: Path, manifests: dict[str, Manifest], recorded: ConfigFile, file: ConfigFile, checklist: Checklist
+) -> None:
+    manifest, dask = manifests[""], file.config.engine.dask
+    exactly = not _other_installation(manifest) and dask in (None, "local")
     # Parts on disk are summed in the order in which Dask's workers summed them.
-    dask = file.config.engine.dask
-    with Spool(on_disk=dask is not None) as spool, start_engine(None) as engine:
-        loaded = load(_with_recorded_rows(file, folder, manifest), spool)
-        table = replace(loaded.table, reading=_checked(loaded.table.reading, manifest.inputs.data, audit))
-        inputs, moment = (
-            msgspec.structs.replace(manifest.inputs, group=None),
-            datetime.datetime.fromisoformat(manifest.time),
-        )
+    with Spool(on_disk=dask is not None) as spool:
+        run = _repeat(manifests, recorded, _with_recorded_rows(file, folder, manifest), spool, checklist)
+        stored = {within: read_json(folder / within, RESULTS, dict) for within in _parts(run)}
+        if not _is_our_version(manifest):
+            _compare_models(stored, run, checklist)
+        elif _compare_numbers(stored, run, exactly, checklist):
+            _compare_manifests(manifests, run, 0 if exactly else TOLERANCE, checklist)
+            check_files(folder, manifest.outputs, _with_results(run, stored), file, exactly, checklist)
+
+
+def _repeat(
+    manifests: dict[str, Manifest], recorded: ConfigFile, file: ConfigFile, spool: Spool, checklist: Checklist
+) -> Run:
+    manifest, by_group = manifests[""], {each.inputs.group: each for each in manifests.values()}
+
+    def precedent_of(inputs: Inputs, within: str) -> Precedent:
+        own = by_group.get(inputs.group)
+        return Precedent(own.inputs.baseline, own.repeats, own.inputs.earlier_groups) if own else Precedent()
+
+    config = msgspec.structs.replace(manifest.inputs.config, resolved=with_defaults(recorded.config))
+    inputs = msgspec.structs.replace(manifest.inputs, config=config, seed=recorded.config.seed, group=None)
+    with start_engine(None) as engine:
+        loaded = load(file, spool)
+        table = replace(loaded.table, reading=_checked(loaded.table.reading, manifest.inputs.data, checklist))
+        moment = datetime.datetime.fromisoformat(manifest.time)
         run = run_loaded(replace(loaded, table=table), spool, engine, inputs, precedent_of, moment)
-    if (group := manifest.inputs.group) is not None:
-        if folder_of(group) not in run.groups:
-            raise Refusal(f"The group '{group}' cannot be fitted.")
-        run = run.groups[folder_of(group)]
-    is_same = manifest.inputs.software == software() and manifest.platform == machine() and dask in (None, "local")
-    _compare_numbers(
-        folder,
-        {"": run, **run.groups},
-        is_same,
-        manifest.inputs.software["regreport"] == software()["regreport"],
-        audit,
-    )
-    _compare_pages(folder, {"": run, **run.groups}, file, is_same, audit)
+    if (group := manifest.inputs.group) is None:
+        return run
+    if folder_of(group) not in run.groups:
+        raise Refusal(f"The group '{group}' cannot be fitted.")
+    return run.groups[folder_of(group)]
 
 
-def _checked(reading: Reading, record: DataRecord, audit: Audit) -> Reading:
+def _parts(run: Run) -> dict[str, Run]:
+    """The run and its groups, by their folder within the run's."""
+    return {"": run, **run.groups}
+
+
+def _with_results(run: Run, stored: dict[str, dict[str, Any]]) -> Run:
+    """A PDF carries results.json, whose last digits may be another machine's."""
+    groups = {within: replace(group, results=stored[within]) for within, group in run.groups.items()}
+    return replace(run, results=stored[""], groups=groups)
+
+
+def _checked(reading: Reading, record: DataRecord, checklist: Checklist) -> Reading:
     """Under the recorded name, since the file may have been renamed."""
     if record.name == frames.NAME:
-        audit.unchecked.append("The run was of a DataFrame, whose hash no file has. Its numbers stand in for that.")
+        checklist.confirmed.append("The run was of a DataFrame, whose hash no file has. Its numbers stand in for that.")
         return replace(reading, name=record.name, sha256=record.sha256)
     if reading.sha256 != record.sha256:
-        audit.differences.append(f"Other data: the SHA-256 of {reading.name} is not that of the data in this run.")
+        checklist.differences.append(f"Other data: the SHA-256 of {reading.name} is not that of the data in this run.")
     else:
-        audit.confirmed.append("The data is that of the run.")
+        checklist.confirmed.append("The data is that of the run.")
     return replace(reading, name=record.name)
 
 
@@ -183,23 +195,50 @@ def _with_recorded_rows(file: ConfigFile, folder: Path, manifest: Manifest) -> C
     return replace(file, config=msgspec.structs.replace(file.config, predict=given))
 
 
-def _compare_numbers(folder: Path, runs: dict[str, Run], exactly: bool, wording: bool, audit: Audit) -> None:
-    found = []
-    for within, run in runs.items():
-        name = os.path.join(within, RESULTS)  # noqa: PTH118
-        try:
-            stored = read_json(folder / within, RESULTS, dict)
-        except Refusal as refusal:
-            found.append(str(refusal))
-            continue
-        found += [f"{name}: {line}" for line in mismatches(stored, run.results, 0 if exactly else TOLERANCE, wording)]
-    audit.differences += found[:MOST_LISTED] + (
-        [f"... and {len(found) - MOST_LISTED:,} more values."] if len(found) > MOST_LISTED else []
-    )
+def _compare_numbers(stored: dict[str, dict[str, Any]], run: Run, exactly: bool, checklist: Checklist) -> bool:
+    """Whether they agree. On the installation that made it, a run must come out digit for digit."""
+
+    def differences(tolerance: float) -> list[str]:
+        return [
+            f"{PurePosixPath(within, RESULTS)}: {line}"
+            for within, part in _parts(run).items()
+            for line in mismatches(stored[within], part.results, tolerance, wording=True)
+        ]
+
+    found = differences(0)
     if not found:
-        audit.confirmed.append(
-            f"Every number was recomputed, and agrees {'exactly' if exactly else f'within {TOLERANCE:g}, relative'}."
-        )
+        checklist.confirmed.append("Every number was recomputed, and agrees exactly.")
+    elif not exactly and not (found := differences(TOLERANCE)):
+        checklist.unchecked.append(f"Every number agrees within {TOLERANCE:g}, relative, but the last digits differ.")
+    checklist.add_differences(found)
+    return not found
+
+
+def _compare_models(stored: dict[str, dict[str, Any]], run: Run, checklist: Checklist) -> None:
+    """What every version computes alike: the counts of rows, and the declared model."""
+    found = []
+    for within, part in _parts(run).items():
+        data = stored[within].get("data")
+        counts = {key: data[key] for key in _COUNTS if key in data} if isinstance(data, dict) else None
+        declared = {"data": counts} | ({"model": stored[within].get("model")} if "model" in part.results else {})
+        lines = mismatches(declared, part.results, TOLERANCE, wording=False)
+        found += [f"{PurePosixPath(within, RESULTS)}: {line}" for line in lines]
+    checklist.add_differences(found)
+    if not found:
+        checklist.confirmed.append(f"The rows and the declared model were recomputed, and agree within {TOLERANCE:g}.")
+
+
+def _compare_manifests(manifests: dict[str, Manifest], run: Run, tolerance: float, checklist: Checklist) -> None:
+    """The index and the choice of a baseline trust what a manifest says of its run."""
+    for within, part in _parts(run).items():
+        name = PurePosixPath(within, MANIFEST)
+        if (own := manifests.get(within)) is None:
+            checklist.differences.append(f"{name} is not in the manifest.")
+            continue
+        stored = {"run_id": own.run_id, "inputs": own.inputs, "digest": own.digest}
+        fresh = {"run_id": part.inputs.run_id, "inputs": part.inputs, "digest": part.digest}
+        lines = mismatches(msgspec.json.decode(to_json(stored)), msgspec.json.decode(to_json(fresh)), tolerance, True)
+        checklist.add_differences([f"{name}: {line}" for line in lines])
 
 
 def mismatches(
@@ -231,28 +270,3 @@ def mismatches(
         else stored == fresh
     ):
         yield f"{path} is {stored!r:.80}, but recomputes as {fresh!r:.80}."
-
-
-def _compare_pages(folder: Path, runs: dict[str, Run], file: ConfigFile, is_same: bool, audit: Audit) -> None:
-    """A page that was edited along with its hash shows only when it is drawn again."""
-    pages = {path: run for within, run in runs.items() if (path := inside(folder / within, "report.html"))}
-    if inside(folder, "report.pdf"):
-        audit.unchecked.append("The PDF was checked by its hash alone.")
-    if not pages or audit.differences:
-        return
-    try:
-        look = load_look(file)
-    except Refusal:
-        look = None
-    if not is_same or look is None or look.hashes != runs[""].inputs.templates:
-        audit.unchecked.append(
-            "The HTML was checked by its hash alone: drawing it again needs the same software and templates."
-        )
-        return
-    for path, run in pages.items():
-        if sha256(Renderer().page(run.report, look)) != file_sha256(path):
-            audit.differences.append(
-                f"{path.relative_to(folder)} was edited: it is not the page that these inputs give."
-            )
-    if not audit.differences:
-        audit.confirmed.append("The HTML was drawn again, and is the same.")

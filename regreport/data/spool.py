@@ -1,7 +1,6 @@
 """Keeps parsed batches for the later passes: in memory up to a budget, and then in temporary files."""
 
 import itertools
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -13,7 +12,9 @@ import pyarrow as pa
 
 from regreport.data.table import Part
 from regreport.errors import RegreportError
+from regreport.temporary import remove_abandoned, temporary_folder
 
+SCRATCH_PREFIX = "regreport-scratch-"
 MEMORY_BUDGET = 256 * 2**20
 PART_ROWS = 131_072
 PART_BYTES = 32 * 2**20
@@ -46,19 +47,20 @@ class Spool:
     """`on_disk` puts every part in a file under `scratch`, where other processes can read it."""
 
     def __init__(self, scratch: Path | None = None, on_disk: bool = False, budget: int = MEMORY_BUDGET) -> None:
-        self._scratch = scratch
+        self._scratch = scratch or Path(tempfile.gettempdir())
         self._room = -1 if on_disk else budget
         self._folder: Path | None = None
         self._numbers = itertools.count()
+        self._removal = ExitStack()
         self.closing = ExitStack()  # for what a source holds open until it is read
 
     def __enter__(self) -> Self:
+        remove_abandoned(self._scratch, SCRATCH_PREFIX)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.closing.close()
-        if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        with self._removal:
+            self.closing.close()
 
     def add(self, batches: Sequence[pa.RecordBatch]) -> Part:
         """Keep one or more batches of the same schema as a part."""
@@ -102,7 +104,5 @@ class Spool:
 
     def _own_folder(self) -> Path:
         if self._folder is None:
-            if self._scratch:
-                self._scratch.mkdir(parents=True, exist_ok=True)
-            self._folder = Path(tempfile.mkdtemp(prefix="regreport-", dir=self._scratch)).absolute()
+            self._folder = self._removal.enter_context(temporary_folder(self._scratch, SCRATCH_PREFIX))
         return self._folder

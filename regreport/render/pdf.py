@@ -2,36 +2,32 @@
 
 import os
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 from urllib.request import DataHandler, OpenerDirector
 
 import weasyprint
+from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 from weasyprint.text.ffi import ffi, fontconfig, pangoft2
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from regreport.errors import Refusal
 from regreport.render.fonts import FONT_NAMES, font_path
-from regreport.render.page import Page
+from regreport.render.job import Job
 from regreport.render.pdf_figures import PdfFigure
+from regreport.render.rendered import Document
+from regreport.render.templating import fill
 
 # Relative addresses resolve against this, and so reach the fetcher to be refused instead of vanishing.
 _BASE = "file:///"
 _VARIANT = "pdf/a-3a"
+_FONT_STARTS = (b"\0\1\0\0", b"OTTO")
 _WARM_UP_PAGE = """<p style="font: 9pt 'Regreport Sans'; overflow-wrap: anywhere; width: 2em">Two words"""
-
-
-@dataclass(frozen=True)
-class Printed:
-    """`missing` holds the characters that no font could draw."""
-
-    pdf: bytes
-    missing: str
 
 
 class _Fetcher(URLFetcher):  # type: ignore[misc]
@@ -57,12 +53,12 @@ def warm_up() -> None:
     weasyprint.HTML(string=_WARM_UP_PAGE).write_pdf(font_config=_shared_fonts(), pdf_variant=_VARIANT)
 
 
-def print_pdf(html: str, page: Page, attachments: Mapping[str, bytes], own_fonts: bool) -> Printed:
-    """A template's fonts stay in the configuration that loaded them, so with `own_fonts` it is not shared."""
+def write(job: Job) -> Document:
+    html = fill(job.page.variables, job.look, "print", attached=list(job.attachments))
     fetcher = _Fetcher()
     lines: dict[tuple[str, int], Any] = {}
-    images = {f"figure:{drawing.name}": PdfFigure(drawing, lines) for drawing in page.drawings}
-    date = page.moment or datetime.now(UTC)
+    images = {f"figure:{drawing.name}": PdfFigure(drawing, lines) for drawing in job.page.drawings}
+    date = job.numbered.moment or datetime.now(UTC)
     attached = [
         weasyprint.Attachment(
             file_obj=BytesIO(content),
@@ -72,18 +68,42 @@ def print_pdf(html: str, page: Page, attachments: Mapping[str, bytes], own_fonts
             modified=date,
             relationship="Data" if name.endswith(".json") else "Source",
         )
-        for name, content in attachments.items()
+        for name, content in job.attachments.items()
     ]
     options = {"cache": images, "attachments": attached, "pdf_variant": _VARIANT}
     source = weasyprint.HTML(string=html, base_url=_BASE, url_fetcher=fetcher)
-    document = source.render(font_config=_fonts() if own_fonts else _shared_fonts(), **options)
+    # A template's fonts stay in the configuration that loaded them, so that one is not shared.
+    document = source.render(font_config=_fonts() if job.look.files else _shared_fonts(), **options)
     pdf = document.write_pdf(finisher=_compress_lightly, **options)
     if fetcher.refused:
         raise Refusal(
             f"A template or the logo asks for '{fetcher.refused[0][:200]}', but a report loads nothing from outside.\n"
             'Put the file in the templates folder, and write {{ asset("NAME") }} for its address.'
         )
-    return Printed(pdf, "".join(sorted({chr(code) for font in document.fonts.values() for code in font.missing})))
+    missing = sorted({chr(code) for font in document.fonts.values() for code in font.missing})
+    return Document(pdf, _missing_font(missing) if missing else None)
+
+
+def read_text(path: Path) -> Iterator[str]:
+    """The pages' text without its spacing, which depends on the machine's Pango, and then the attachments."""
+    import pypdf
+
+    try:
+        reader = pypdf.PdfReader(path)
+        text = "".join(word for page in reader.pages for word in page.extract_text().split())
+        attached = [f"{name} {contents}" for name, contents in sorted(reader.attachments.items())]
+    except Exception as error:  # pypdf raises errors of many kinds on a damaged file
+        raise ValueError(error) from None
+    yield from (text, *attached)
+
+
+def _missing_font(characters: list[str]) -> str:
+    examples = ", ".join(f"{character} (U+{ord(character):04X})" for character in characters[:3])
+    return (
+        f"No font on this machine has characters such as {examples}. The PDF shows boxes for them, "
+        "and so is not valid PDF/A.\n"
+        "Install a font that has them, such as Noto (on Debian, fonts-noto-core and fonts-noto-cjk), and run again."
+    )
 
 
 def _compress_lightly(document: Any, pdf: Any) -> None:
@@ -92,8 +112,20 @@ def _compress_lightly(document: Any, pdf: Any) -> None:
         if getattr(stream, "compress", False):
             stream.compress = False
             content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            if content.startswith(_FONT_STARTS):
+                content = _undated(content)
+                if "Length1" in stream.extra:
+                    stream.extra["Length1"] = len(content)
             stream.stream = [zlib.compress(content, 3)]
             stream.extra = {**stream.extra, "Filter": "/FlateDecode"}
+
+
+def _undated(font: bytes) -> bytes:
+    """Without HarfBuzz's subsetter, each font is stamped with the clock, and `verify` could not repeat the bytes."""
+    parsed, output = TTFont(BytesIO(font), recalcBBoxes=False, recalcTimestamp=False), BytesIO()
+    parsed["head"].modified = parsed["head"].created
+    parsed.save(output)
+    return output.getvalue()
 
 
 def _fonts() -> Any:

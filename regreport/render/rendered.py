@@ -10,3 +10,9 @@ class Rendered:
     files: dict[str, bytes]
     problem: str | None = None
     warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    content: bytes
+    warning: str | None = None

@@ -1,5 +1,6 @@
 """Who renders the documents: this process, or others that load their libraries while this one fits the model."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from regreport.cores import cores
 from regreport.errors import RegreportError
+from regreport.render.formats import FORMATS
 from regreport.render.rendered import Rendered
 
 if TYPE_CHECKING:
@@ -30,10 +32,10 @@ class Renderer:
     ) -> Callable[[], Rendered]:
         """What it gives waits for the documents."""
         job = partial(_render, report, look, formats, attachments)
-        return job if self.pool is None else self.pool.submit(job).result
+        return job if self.pool is None else self.pool.submit(_after_collecting, job).result
 
     def page(self, report: "Report", look: "Look") -> bytes:
-        return self.start(report, look, ["html"], {})().files["report.html"]
+        return self.start(report, look, ["html"], {})().files[FORMATS["html"].file_name]
 
 
 @contextmanager
@@ -62,10 +64,17 @@ def _get_ready(formats: Collection[str]) -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler is for the parent's files
     threading.Thread(target=leave_with_parent, daemon=True).start()
     from regreport.render.documents import preload
 
     preload(formats)
+
+
+def _after_collecting(job: Callable[[], Rendered]) -> Rendered:
+    """A worker frees a report's garbage when the next one comes, so the last of all never waits for that."""
+    gc.collect()
+    return job()
 
 
 def _render(report: "Report", look: "Look", formats: Collection[str], attachments: Mapping[str, bytes]) -> Rendered:

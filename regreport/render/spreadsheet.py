@@ -5,7 +5,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -34,6 +35,13 @@ def rows_csv(columns: Mapping[str, NDArray[Any]], header: bool) -> bytes:
     output.write(codecs.BOM_UTF8 if header else b"")
     pyarrow.csv.write_csv(table, output, pyarrow.csv.WriteOptions(include_header=header, batch_size=16_384))
     return output.getvalue()
+
+
+def read_text(path: Path) -> Iterator[str]:
+    """Each cell, and a line break after each row."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.reader(file):
+            yield from (*row, "\n")
 
 
 def _value(cell: Cell) -> str | float:

@@ -13,6 +13,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from regreport.document import Cell, Link, Number, Status, Table
+from regreport.render.abridge import LONGEST_CELL, abridge
 from regreport.render.figures.lettering import shorten, text_width
 
 _SIZE = 8.5
@@ -115,8 +116,8 @@ def _set_cell(cell: Cell, indent: int) -> SetCell:
         case Status():
             return SetCell("status", cell.word)
         case Link():
-            return SetCell("link", cell.text, href=quote(cell.path, errors="replace"))
-    return SetCell("text", cell)
+            return SetCell("link", abridge(cell.text, LONGEST_CELL), href=quote(cell.path, errors="replace"))
+    return SetCell("text", abridge(cell, LONGEST_CELL))
 
 
 def _width_range(longest_word: float, head: str, cells: Sequence[SetCell], apart: bool) -> tuple[float, float]:

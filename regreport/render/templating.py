@@ -2,9 +2,10 @@
 
 import traceback
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from io import BytesIO
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -12,8 +13,9 @@ from jinja2 import BaseLoader, Environment, StrictUndefined, TemplateNotFound, T
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
+from regreport.characters import printable
 from regreport.errors import Refusal, suggest
-from regreport.render.characters import printable
+from regreport.render.abridge import abridge
 from regreport.render.colours import readable, tint
 from regreport.render.fonts import font_path
 from regreport.render.look import ASSET_TYPES, TEMPLATE_SUFFIXES, Look
@@ -22,12 +24,14 @@ Medium = Literal["screen", "print"]
 _BUILT_IN = "regreport/"
 # It holds the policy that stops a browser from fetching anything, so it is always the built-in one.
 _SHELL = "shell.html"
+_JPEG_START = b"\xff\xd8\xff"
 
 
-def fill(variables: Mapping[str, Any], look: Look, medium: Medium) -> str:
+def fill(variables: Mapping[str, Any], look: Look, medium: Medium, attached: Sequence[str] = ()) -> str:
     accent = readable(look.accent)
     own = {
         "medium": medium,
+        "attached": attached,
         "paper": look.paper,
         "accent": look.accent,
         "accent_text": accent,
@@ -89,12 +93,24 @@ def _environment(folder: str, own_files: tuple[tuple[str, bytes], ...]) -> Envir
 
 def _finalize(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
-        return printable(value)
+        return printable(abridge(value))
     return "" if value is None else value
 
 
 def _data_url(name: str, content: bytes) -> Markup:
+    content = _in_rgb(content) if content.startswith(_JPEG_START) else content
     return Markup(f"data:{ASSET_TYPES[PurePath(name).suffix.lower()]};base64,{b64encode(content).decode()}")
+
+
+def _in_rgb(jpeg: bytes) -> bytes:
+    """PDF/A allows no CMYK beside the report's RGB colours."""
+    from PIL import Image
+
+    image, output = Image.open(BytesIO(jpeg)), BytesIO()
+    if image.mode != "CMYK":
+        return jpeg
+    image.convert("RGB").save(output, "JPEG", quality=95, icc_profile=None)
+    return output.getvalue()
 
 
 @cache

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from regreport.analysis.prepare import Loaded, check_exclusions, load, prepare
-from regreport.archive.history import Precedent, find_precedent
-from regreport.archive.manifest import MANIFEST, Inputs, Manifest, now, read_json
+from regreport.archive.baseline import Baselines, Precedent
+from regreport.archive.manifest import Inputs, now, read_manifest
 from regreport.config.schema import ConfigFile, DataSettings
 from regreport.data.engine import Engine, Progress, silent, start_engine
 from regreport.data.spool import Spool
@@ -40,18 +40,16 @@ def compute(
     spool: Spool,
     *,
     data: object = None,
-    history: Path | None = None,
+    is_kept: bool = False,
     progress: Progress = silent,
 ) -> Run:
-    """`data` is a path or a DataFrame in place of the config's."""
-    moment = now()
+    """`data` is a path or a DataFrame in place of the config's. `is_kept` is whether the run joins its history."""
+    moment, baselines = now(), Baselines(file, is_kept, is_trial=data is not None)
     with start_engine(file.config.engine.dask, progress) as engine:
         progress("Reading the data", 0, 1)
         loaded = load(with_data(file, data), spool) if isinstance(data, Path) else load(file, spool, data)
         inputs = record_inputs(file, loaded, look, moment.date(), data is not None)
-        return run_loaded(
-            loaded, spool, engine, inputs, lambda own, within: find_precedent(file, history, own, within), moment
-        )
+        return run_loaded(loaded, spool, engine, inputs, baselines.precedent, moment)
 
 
 def run_loaded(
@@ -74,7 +72,7 @@ def check(file: ConfigFile) -> str:
         prepared = prepare(loaded, engine)
     check_exclusions(prepared.plan, prepared.survey.excluded)
     if file.config.baseline is not None:
-        read_json(file.folder / file.config.baseline, MANIFEST, Manifest)
+        read_manifest(file.folder / file.config.baseline)
     survey, formula = prepared.survey, prepared.plan.declared
     rows = f"{survey.rows_used:,} of the {survey.rows_read:,} rows of {loaded.table.reading.name} can be used."
     if loaded.plan.by:

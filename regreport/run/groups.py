@@ -12,8 +12,8 @@ import numpy as np
 from regreport.analysis.conclude import FORMAT
 from regreport.analysis.plain import plain
 from regreport.analysis.prepare import Loaded, check_exclusions
-from regreport.archive.history import Precedent
-from regreport.archive.manifest import Digest, Inputs, sha256
+from regreport.archive.baseline import Precedent
+from regreport.archive.manifest import GROUPS, Digest, Inputs, sha256
 from regreport.data.arrange import split
 from regreport.data.engine import Engine
 from regreport.data.rows import Rows
@@ -31,7 +31,8 @@ from regreport.stats.distributions import chi_squared_above
 
 def folder_of(group: str) -> str:
     """Only ASCII letters and digits reach the path. The hash keeps alike names apart."""
-    return f"groups/{re.sub(r'[^a-z0-9]+', '-', group.lower())[:40].strip('-') or 'group'}-{sha256(group.encode())[:8]}"
+    readable = re.sub(r"[^a-z0-9]+", "-", group.lower())[:40].strip("-") or "group"
+    return f"{GROUPS}/{readable}-{sha256(group.encode())[:8]}"
 
 
 def grouped_run(

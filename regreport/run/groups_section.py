@@ -18,6 +18,7 @@ from regreport.document import (
     Summary,
     Table,
 )
+from regreport.render.formats import FORMATS
 from regreport.wording import count, level, listing, sentences
 
 PLOTTED_COEFFICIENTS = 6
@@ -68,7 +69,9 @@ def _lead(differences: list[dict[str, Any]]) -> str:
 def _groups_table(entries: list[dict[str, Any]]) -> Table:
     def line(entry: dict[str, Any]) -> list[Cell]:
         r_squared, error = (np.nan if entry.get(key) is None else entry[key] for key in ("r_squared", "loo_rmse"))
-        name = Link(entry["name"], f"{entry['folder']}/report.html") if entry["verdict"] else entry["name"]
+        name = (
+            Link(entry["name"], f"{entry['folder']}/{FORMATS['html'].file_name}") if entry["verdict"] else entry["name"]
+        )
         facts = [cells.whole(entry.get("rows_used", 0)), cells.r_squared(r_squared), cells.number(error)]
         return [name, Status(entry["verdict"] or "not assessed"), *facts, *[entry.get("refusal", "")] * has_refusals]
 

@@ -1,7 +1,8 @@
 """The report's last section: how its numbers were made, and from what."""
 
-from regreport.archive.manifest import Inputs
+from regreport.archive.manifest import MANIFEST, Inputs
 from regreport.document import Block, Bullets, Code, Facts, Heading, Section
+from regreport.run.shown_config import shown_config
 
 MOST_CONFIG_LINES = 120
 _METHODS = (
@@ -38,12 +39,13 @@ def describe(inputs: Inputs) -> Section:
         ("Software", ", ".join(f"{name} {version}" for name, version in inputs.software.items())),
         ("Seed", str(inputs.seed)),
     ]
-    lines = inputs.config.text.strip("\n").splitlines()
-    more = ["# The rest is in manifest.json."] if len(lines) > MOST_CONFIG_LINES else []
+    lines = shown_config(inputs.config).splitlines()
+    more = [f"# The rest is in {MANIFEST}."] if len(lines) > MOST_CONFIG_LINES else []
     blocks: list[Block] = [
         Bullets(_METHODS),
         Heading("The record"),
         Facts(facts),
+        f"These are the model's settings. The config as it was written is in {MANIFEST}.",
         Code("\n".join([*lines[:MOST_CONFIG_LINES], *more])),
     ]
     return Section(

@@ -6,15 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from regreport.archive.folders import publish_into, publish_new, staging, write_file
-from regreport.archive.history import write_index
+from regreport.archive.history import config_key
+from regreport.archive.index import write_index
 from regreport.archive.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machine, to_json
 from regreport.config.schema import ConfigFile
 from regreport.document import Table
 from regreport.errors import Refusal
+from regreport.render.formats import FORMATS
 from regreport.render.look import Look
+from regreport.render.numbered import sections_left_out
 from regreport.render.renderer import Renderer
 from regreport.render.spreadsheet import rows_csv, table_csv
 from regreport.run.runs import Run, timestamp
+from regreport.run.shown_config import shown_config
+
+_ROWS_KEY = "row-diagnostics"
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Written:
     folder: Path
     hashes: dict[str, str]  # of each file
     problem: str | None  # why a format that was asked for is missing
-    warning: str | None
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,10 @@ class Writer:
 
     def as_new_run(self, run: Run, history: Path) -> Written:
         with staging(history) as staged:
-            written = self._begin(run, staged)(staged)
-            folder = publish_new(staged, run.time)
-        write_index(history, lambda report: self.renderer.page(report, self.look))
-        return replace(written, folder=folder)
+            written = self._begin(run, history / "not-yet-named")(staged)
+            folder = publish_new(staged, history, run.time)
+        warning = write_index(history, lambda report: self.renderer.page(report, self.look))
+        return replace(written, folder=folder, warnings=[*written.warnings, *filter(None, [warning])])
 
     def _check_spares_inputs(self, folder: Path, names: Iterable[str]) -> None:
         config = self.file.config
@@ -62,14 +68,12 @@ class Writer:
                 raise Refusal(f"{folder / name} is an input, which this run would replace. Write to another folder.")
 
     def _begin(self, run: Run, home: Path) -> Callable[[Path], Written]:
-        """Hands the documents to the renderer, those of every group too. What it gives waits for them, and writes."""
+        """Starts the documents, those of every group too. What it gives waits for them, and writes."""
         results = to_json(run.results)
-        attachments = {RESULTS: results, f"{run.inputs.config.name}.yaml": run.inputs.config.text.encode()}
-        documents = self.renderer.start(run.report, self.look, self.formats, attachments)
+        documents = self.renderer.start(run.report, self.look, self.formats, self._attachments(run, results))
         groups = {name: self._begin(group, home / name) for name, group in run.groups.items()}
 
         def finish(folder: Path) -> Written:
-            origin = (FORMAT, run.inputs.run_id, timestamp(run.time), machine(), run.inputs, run.repeats)
             hashes = {name: write_file(folder / name, chunks) for name, chunks in self._data_files(run, results)}
             rendered = documents()
             hashes |= {name: write_file(folder / name, [content]) for name, content in rendered.files.items()}
@@ -77,31 +81,57 @@ class Writer:
             for within, finish_group in groups.items():
                 own = finish_group(folder / within)
                 hashes |= {f"{within}/{name}": digest for name, digest in own.hashes.items()}
-                warning = warning or own.warning
-            manifest = to_json(Manifest(*origin, run.digest, hashes, _way(home, self.file.folder)))
-            return Written(
-                folder, hashes | {MANIFEST: write_file(folder / MANIFEST, [manifest])}, rendered.problem, warning
-            )
+                warning = warning or next(iter(own.warnings), None)
+            manifest_hash = write_file(folder / MANIFEST, [to_json(self._manifest(run, hashes, home))])
+            return Written(folder, hashes | {MANIFEST: manifest_hash}, rendered.problem, [warning] if warning else [])
 
         return finish
+
+    def _attachments(self, run: Run, results: bytes) -> dict[str, bytes]:
+        """They cover every section, so a document that leaves one out has none."""
+        if sections_left_out(run.report.sections, self.look.sections):
+            return {}
+        config = run.inputs.config
+        return {RESULTS: results, f"{config.name}.yaml": shown_config(config).encode()}
 
     def _data_files(self, run: Run, results: bytes) -> Iterator[tuple[str, Iterable[bytes]]]:
         yield RESULTS, [results]
         if "csv" in self.formats:
-            yield from ((f"tables/{table.key}.csv", [table_csv(table)]) for table in tables_of(run))
+            name_of = FORMATS["csv"].file_name.format
+            yield from ((name_of(table.key), [table_csv(table)]) for table in tables_of(run))
             if run.rows:
-                yield (
-                    "tables/row-diagnostics.csv",
-                    (rows_csv(columns, not place) for place, columns in enumerate(run.rows())),
-                )
+                yield name_of(_ROWS_KEY), (rows_csv(columns, not place) for place, columns in enumerate(run.rows()))
+
+    def _manifest(self, run: Run, outputs: dict[str, str], home: Path) -> Manifest:
+        return Manifest(
+            format=FORMAT,
+            run_id=run.inputs.run_id,
+            time=timestamp(run.time),
+            platform=machine(),
+            inputs=run.inputs,
+            repeats=run.repeats,
+            digest=run.digest,
+            outputs=outputs,
+            config_folder=_way(home, self.file.folder),
+            config_key=config_key(self.file),
+        )
 
 
 def tables_of(run: Run) -> list[Table]:
     return [block for section in run.report.sections for block in section.blocks if isinstance(block, Table)]
 
 
+def possible_files(run: Run) -> dict[str, str]:
+    """Each file that a format would give this run and its groups, with that format."""
+    keys = [*(table.key for table in tables_of(run)), *([_ROWS_KEY] if run.rows else [])]
+    files = {each.file_name.format(key): name for name, each in FORMATS.items() for key in keys}
+    for within, group in run.groups.items():
+        files |= {f"{within}/{file}": name for file, name in possible_files(group).items()}
+    return files
+
+
 def _way(start: Path, end: Path) -> str | None:
-    """A hint for `verify`. A way through the top of the file system would give the author's folders away."""
+    """From a run to its config. A way through the top of the file system would give the author's folders away."""
     start, end = start.resolve(), end.resolve()
     shared = [parent for parent in (start, *start.parents) if end.is_relative_to(parent)]
     return Path(os.path.relpath(end, start)).as_posix() if len(shared) > 2 else None

@@ -9,7 +9,7 @@ import msgspec
 
 from regreport.analysis.conclude import analyse
 from regreport.analysis.prepare import Loaded, check_exclusions, prepare
-from regreport.archive.history import Precedent
+from regreport.archive.baseline import Precedent
 from regreport.archive.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import Engine
@@ -37,22 +37,17 @@ class Run:
 
 def record_inputs(file: ConfigFile, loaded: Loaded, look: Look, as_of: datetime.date, data_replaced: bool) -> Inputs:
     reading = loaded.table.reading
-    config = ConfigRecord(
-        file.name,
-        file.sha256,
-        file.text,
-        _with_defaults(file.config),
-    )
+    config = ConfigRecord(file.name, file.sha256, file.text, with_defaults(file.config), file.file_name)
     data = DataRecord(reading.name, reading.sha256, data_replaced, loaded.new_rows.sha256 if loaded.new_rows else None)
     return Inputs(config, data, dict(look.hashes), software(), file.config.seed, as_of)
 
 
-def _with_defaults(value: Any) -> Any:
+def with_defaults(value: Any) -> Any:
     if isinstance(value, msgspec.Struct):
-        return {own.encode_name: _with_defaults(getattr(value, own.name)) for own in msgspec.structs.fields(value)}
+        return {own.encode_name: with_defaults(getattr(value, own.name)) for own in msgspec.structs.fields(value)}
     if isinstance(value, dict):
-        return {key: _with_defaults(item) for key, item in value.items()}
-    return [_with_defaults(item) for item in value] if isinstance(value, tuple) else msgspec.to_builtins(value)
+        return {key: with_defaults(item) for key, item in value.items()}
+    return [with_defaults(item) for item in value] if isinstance(value, tuple) else msgspec.to_builtins(value)
 
 
 def timestamp(moment: datetime.datetime) -> str:
@@ -72,8 +67,8 @@ def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Preced
     prepared = prepare(loaded, engine)
     if inputs.group is None:
         check_exclusions(prepared.plan, prepared.survey.excluded)
-    inputs = msgspec.structs.replace(inputs, baseline=precedent.given(prepared.survey).baseline)
-    analysis = analyse(prepared, inputs.origin, inputs.baseline, inputs.as_of)
+    inputs = inputs.with_baseline(precedent.baseline)
+    analysis = analyse(prepared, inputs.origin, inputs.snapshot(), inputs.as_of)
     summary = analysis.summary
     if precedent.repeats:
         same = f"This repeats the run of {precedent.repeats[:10]}: the data, the config and the software are the same."

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from audit.folder_edits import contents
 from support import COMMAND, command, linear, project
 
 # Dies by SIGKILL just before its nth change to the reports folder.
@@ -17,16 +18,13 @@ from regreport.cli import main
 left = int(sys.argv.pop())
 def watch(event, args):
     global left
-    if "reports" in str(args[:1]) and (event == "os.rename" or event == "open" and "w" in str(args[1])):
+    is_output = "reports" in str(args[:1]) and "in-use" not in str(args[:1])
+    if is_output and (event == "os.rename" or event == "open" and "w" in str(args[1])):
         left -= 1
         left or os.kill(os.getpid(), 9)
 sys.addaudithook(watch)
 main()
 """
-
-
-def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def whole_runs(history):
@@ -92,6 +90,7 @@ def test_a_kill_at_any_point_damages_nothing(tmp_path):
     assert contents(first) == before
     assert command("run", "model.yaml", cwd=tmp_path).returncode == 0
     assert (history / "index.html").read_text("utf-8").count("/report.html") == 4
+    assert not list(history.glob(".*"))
 
 
 def test_a_full_disk_damages_nothing(tmp_path):

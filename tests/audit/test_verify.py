@@ -1,11 +1,10 @@
-import hashlib
-import json
 import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
+from audit.folder_edits import forge
 from support import command, linear, project
 
 
@@ -30,12 +29,6 @@ def change_a_digit(path, pattern):
     path.write_text(f"{text[: end - 1]}{(int(text[end - 1]) + 1) % 10}{text[end:]}", "utf-8")
 
 
-def correct_the_hash(run, name):
-    manifest = json.loads((run / "manifest.json").read_text("utf-8"))
-    manifest["outputs"][name] = hashlib.sha256((run / name).read_bytes()).hexdigest()
-    (run / "manifest.json").write_text(json.dumps(manifest))
-
-
 def test_a_moved_run_verifies(folder):
     done = command("verify", folder / "run", cwd="/")
     assert done.returncode == 0, done.stdout
@@ -50,34 +43,32 @@ def test_a_moved_run_verifies(folder):
         ("run/results.json", r'"estimate": \d+\.\d{11}', False, "results.json was edited"),
         ("run/results.json", r'"estimate": \d+\.\d{11}', True, "model.coefficients[(Intercept)].estimate"),
         ("run/report.html", r"CI \d\.\d", False, "report.html was edited"),
-        ("run/report.html", r"CI \d\.\d", True, "not the page that these inputs give"),
+        ("run/report.html", r"CI \d\.\d", True, "not what these inputs give"),
     ],
 )
-def test_one_changed_digit_is_caught(folder, name, pattern, forged, named):
+def test_one_changed_digit_is_caught(folder, cli, name, pattern, forged, named):
     change_a_digit(folder / name, pattern)
     if forged:
-        correct_the_hash(folder / "run", name.removeprefix("run/"))
-    done = command("verify", "run", cwd=folder)
-    assert done.returncode == 3
-    assert named in done.stdout
+        forge(folder / "run", name.removeprefix("run/"), (folder / name).read_bytes())
+    code, said = cli("verify", folder / "run")
+    assert (code, named in said) == (3, True)
 
 
 def test_without_the_data_it_says_what_it_could_not_check(folder, cli):
     elsewhere = (folder / "data.csv").rename(folder / "renamed.csv")
     code, said = cli("verify", folder / "run")
-    assert code == 0
+    assert code == 4
     assert "no number was recomputed" in said
     assert "agrees exactly" in cli("verify", folder / "run", "--data", elsewhere)[1]
 
 
-def test_other_software_is_named_and_widens_the_tolerance(folder, cli, monkeypatch):
+def test_other_software_is_named_and_leaves_the_run_unconfirmed(folder, cli, monkeypatch):
     from regreport.audit import verify
 
     installed = verify.software()
     monkeypatch.setattr(verify, "software", lambda: installed | {"numpy": "99"})
     code, said = cli("verify", folder / "run")
-    assert code == 0
-    assert all(text in said for text in ("Other software: numpy", "within 1e-06"))
+    assert (code, "Other software: numpy" in said) == (4, True)
 
 
 def test_an_edited_config_or_a_missing_file_is_caught(folder, cli):
@@ -105,7 +96,7 @@ def test_a_query_is_run_again_only_when_asked(tmp_path, cli, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "sales.db")) as database, database:
         database.execute("update sales set y = y + 1 where rowid = 3")
     code, said = cli("verify", tmp_path / "run")
-    assert (code, "add --query" in said) == (0, True)
+    assert (code, "add --query" in said) == (4, True)
     code, said = cli("verify", tmp_path / "run", "--query")
     assert (code, "Other data" in said) == (3, True)
     monkeypatch.delenv("SALES")

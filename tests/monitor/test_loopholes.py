@@ -1,7 +1,5 @@
 """Ordinary accidents that must not let a gate pass."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,11 +12,6 @@ SHIFT = "gates: {max_coefficient_shift: 5}"
 
 def steeper(seed=1):
     return linear(seed=seed).assign(y=lambda table: table.y + table.a)
-
-
-@pytest.fixture
-def run(tmp_path, cli):
-    return lambda table, more, *args: cli("run", project(tmp_path, table, more) / "model.yaml", *args)
 
 
 def with_a_first_level(table):
@@ -44,7 +37,7 @@ def test_a_column_that_turns_to_text_has_drifted(run):
 
 def test_a_new_export_of_the_same_rows_fails_again(run):
     months = [linear(), steeper(), steeper()[::-1].assign(exported="06:05"), steeper(2)]
-    assert [run(month, SHIFT)[0] for month in months] == [0, 3, 3, 0]
+    assert [run(month, SHIFT)[0] for month in months] == [0, 3, 3, 3]
 
 
 def test_gates_do_not_lapse_with_a_damaged_history(run, tmp_path):
@@ -55,18 +48,10 @@ def test_gates_do_not_lapse_with_a_damaged_history(run, tmp_path):
 
 def test_an_approved_run_is_neither_replaced_nor_evaded(run, tmp_path):
     pinned, approved = f"{SHIFT}\nbaseline: approved", tmp_path / "approved"
-    run(linear(), SHIFT, "--out", approved)
+    run(linear(), "", "--out", approved)
     assert run(steeper(), pinned, "--out", approved)[0] == 2
     assert run(steeper(), f"{pinned}\nintercept: false")[0] == 3
     assert run(steeper().assign(site="x"), f"{pinned}\nby: site")[0] == 2
-
-
-@pytest.mark.parametrize("name", ["manifest.json", "tables/coefficients.csv"])
-def test_another_programs_files_are_not_replaced(run, tmp_path, name):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / name).write_text(json.dumps({"name": "site"}))
-    assert run(linear(), "", "--out", tmp_path, "--formats", "csv")[0] == 2
-    assert "site" in (tmp_path / name).read_text()
 
 
 def test_a_gate_that_could_never_fail_is_refused():

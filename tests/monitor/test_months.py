@@ -1,4 +1,4 @@
-"""Scheduled runs, each a real process."""
+"""Scheduled runs."""
 
 import json
 
@@ -16,19 +16,15 @@ def month_of(number):
     return table.assign(y=table.y + 0.6 * table.a * (number >= 9), b=table.b * (2.54 if number >= 5 else 1))
 
 
-def at(number):
-    return {"SOURCE_DATE_EPOCH": str(int(pd.Timestamp(2025, number, 1, tz="UTC").timestamp()))}
-
-
-def test_twelve_months(tmp_path):
+def test_twelve_months(tmp_path, cli, monkeypatch):
     codes, found = {}, {}
     for number in range(1, 13):
-        codes[number] = command(
-            "run", "model.yaml", "--quiet", cwd=project(tmp_path, month_of(number), GATES), env=at(number)
-        ).returncode
-        found[number] = json.loads(
-            (tmp_path / f"reports/model/2025{number:02}01T000000Z/results.json").read_text("utf-8")
-        )
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(pd.Timestamp(2025, number, 1, tz="UTC").timestamp())))
+        codes[number] = cli("run", project(tmp_path, month_of(number), GATES) / "model.yaml")[0]
+        folder = tmp_path / f"reports/model/2025{number:02}01T000000Z"
+        found[number] = json.loads((folder / "results.json").read_text("utf-8"))
+        if codes[number]:
+            cli("approve", folder, "--name", "Ada", "--reason", "The change is real")
     assert {number for number, code in codes.items() if code} == {5, 9}
     assert {number for number in found if any(each["section"] == "changes" for each in found[number]["findings"])} == {
         5,

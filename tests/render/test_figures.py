@@ -8,14 +8,12 @@ import pytest
 
 from regreport.document import Axis, Figure, Intervals, Panel, Points
 from regreport.render.figures.arrangement import arrange
-from regreport.render.figures.canvas import drawing_settings
 from regreport.render.figures.panels import draw_row
 from regreport.render.figures.scales import Span
 
 
 def draw(panel):
-    with drawing_settings():
-        [drawing] = draw_row([panel], "figure", 228, "#1f4e79")
+    [drawing] = draw_row([panel], "figure", 228, "#1f4e79")
     return drawing, ElementTree.fromstring(f"<svg>{drawing.svg}</svg>")
 
 

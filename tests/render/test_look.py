@@ -168,3 +168,12 @@ def test_a_link_out_of_the_templates_folder_is_refused(look, tmp_path):
     (tmp_path / "project/own/report.html").symlink_to(tmp_path / "project/secret.html")
     with pytest.raises(Refusal, match="a link to a file outside it"):
         look(OWN)
+
+
+def test_a_cmyk_logo_is_printed_in_rgb(look):
+    output = io.BytesIO()
+    Image.new("CMYK", (80, 20), (0, 255, 255, 0)).save(output, "JPEG")
+    [page] = pdf(look("document: {logo: logo.jpg}", {"logo.jpg": output.getvalue()})).pages
+    [image] = page.images
+    assert [space.name for space in image["colorspace"]] == ["DeviceRGB"]
+    assert Image.open(io.BytesIO(image["stream"].get_data())).getpixel((5, 5)) == pytest.approx((255, 0, 0), abs=3)

@@ -111,3 +111,20 @@ def test_a_character_that_no_font_has_brings_a_warning():
     done = render_documents(Report("Runs", None, [Section("data", "Data", "a\u0378b")]), Look(), ["pdf"], {})
     assert "U+0378" in done.warning
     assert done.files["report.pdf"].startswith(b"%PDF")
+
+
+def test_very_long_names_are_cut_in_the_middle():
+    names = [f"start{filler * 10_000}end" for filler in ("x", "word ")]
+    blocks = [Table("key", "", ["Name"], [[name] for name in names]), f"About {names[0]}."]
+    pdf = render_documents(Report("Runs", None, [Section("data", "Data", "", blocks)]), Look(), ["pdf"], {})
+    [text] = page_texts(pdf.files["report.pdf"])
+    assert [text.replace(" ", "").count(part) for part in ("start", "…", "end")] == [3, 3, 3]
+
+
+def test_its_bytes_do_not_depend_on_the_clock_where_fonttools_cuts_the_fonts(monkeypatch):
+    def printed(clock):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", clock)
+        return render_documents(Report("Runs", None, [], date="2026-01-01"), Look(), ["pdf"], {}).files
+
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    assert printed("1700000000") == printed("1800000000")

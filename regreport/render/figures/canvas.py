@@ -4,18 +4,16 @@ A Figure with Axes costs over 13 ms a panel; the renderer alone costs a fraction
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from io import StringIO
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
@@ -71,11 +69,6 @@ class Drawing:
     ids: Sequence[str] = ()
 
 
-def drawing_settings() -> AbstractContextManager[None]:
-    """Must surround all drawing: it leaves text as text."""
-    return matplotlib.rc_context({"svg.fonttype": "none", "path.simplify": False})
-
-
 @cache
 def _context(pen: Pen) -> GraphicsContextBase:
     context = GraphicsContextBase()
@@ -86,20 +79,13 @@ def _context(pen: Pen) -> GraphicsContextBase:
     return context
 
 
-@cache
-def _font(size: float, bold: bool) -> FontProperties:
-    return FontProperties(
-        family=[FAMILY], style="normal", variant="normal", stretch="normal", size=size, weight=600 if bold else 400
-    )
-
-
 class Canvas:
     def __init__(self, name: str, width: float, height: float) -> None:
         self.name, self.width, self.height = name, round(width), round(height)
         self._output = StringIO()
-        self._renderer: RendererBase = RendererSVG(  # type: ignore[no-untyped-call]
-            self.width, self.height, self._output, metadata=_NO_METADATA
-        )
+        renderer = RendererSVG(self.width, self.height, self._output, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+        self._renderer: RendererBase = renderer
+        self._writer: Any = renderer.writer
         self._content_start = self._output.tell()
         self._flip = Affine2D().scale(1, -1).translate(0, self.height)
         self._ids: list[str] = []
@@ -156,9 +142,12 @@ class Canvas:
         self._write(centre + 0.3 * style.size, top + style.width(line), line, style, 90)
 
     def _write(self, x: float, y: float, line: str, style: Type, angle: float) -> None:
+        """The renderer would draw outlines, unless a setting that all threads share were changed."""
         if line:
-            context, font = _context(Pen(style.colour, 0)), _font(style.size, style.bold)
-            self._renderer.draw_text(context, round(float(x), 1), round(float(y), 1), line, font, angle)
+            weight, turn = "font-weight: 600; " if style.bold else "", f" rotate({-angle:g})" if angle else ""
+            css = f"{weight}font-size: {style.size:g}px; font-family: '{FAMILY}'; fill: {style.colour}"
+            place = f"translate({round(float(x), 1):zg} {round(float(y), 1):zg}){turn}"
+            self._writer.element("text", line, style=css, transform=place)
 
     def _repeat(self, corners: list[ArrayLike], codes: list[np.uint8], pen: Pen, fill: str | None = None) -> None:
         """One path of a shape for each element of the coordinates, less the shapes that have a NaN."""
@@ -171,4 +160,6 @@ class Canvas:
     def _draw(self, vertices: Values, codes: ArrayLike | None, pen: Pen, fill: str | None = None) -> None:
         if len(vertices) > 1:
             face = to_rgba(fill, pen.opacity) if fill else None
-            self._renderer.draw_path(_context(pen), Path(vertices.round(1), codes), self._flip, face)
+            path = Path(vertices.round(1), codes)
+            path.should_simplify = False
+            self._renderer.draw_path(_context(pen), path, self._flip, face)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from regreport.render.characters import printable
+from regreport.characters import printable
 from regreport.render.fonts import font_path
 
 FAMILY = "Regreport Sans"

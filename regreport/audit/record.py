@@ -1,0 +1,91 @@
+"""The checks of a run's record that need no data: its hashes, its approvals and its baseline."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from regreport.archive.approval import read_approvals
+from regreport.archive.folders import edited_files, inside
+from regreport.archive.history import history_folder, runs_in
+from regreport.archive.manifest import MANIFEST, RESULTS, Manifest, read_group_names, read_manifest, read_snapshot
+from regreport.audit.checklist import Checklist
+from regreport.config.schema import ConfigFile
+from regreport.errors import Refusal
+from regreport.monitor.snapshot import Snapshot
+from regreport.render.formats import FORMATS
+from regreport.run.groups import folder_of
+from regreport.wording import count
+
+
+def check_hashes(folder: Path, manifest: Manifest, checklist: Checklist) -> None:
+    found = list(edited_files(folder, manifest.outputs))
+    ours = [RESULTS, *(each.file_name for each in FORMATS.values() if each.is_document)]
+    found += [
+        f"{name} is not in the manifest." for name in ours if name not in manifest.outputs and inside(folder, name)
+    ]
+    if manifest.inputs.run_id != manifest.run_id:
+        found.append(f"{MANIFEST} was edited: its inputs do not give the run id {manifest.run_id}.")
+    if not manifest.inputs.has_intact_baseline():
+        found.append(f"{MANIFEST} was edited: its baseline is not the one that the run id was made from.")
+    checklist.add_differences(found)
+    if not found:
+        files = count(len(manifest.outputs), "file")
+        checklist.confirmed.append(f"The hashes of {files} match the manifest of run {manifest.run_id}.")
+
+
+def check_approvals(folder: Path, checklist: Checklist) -> None:
+    try:
+        checklist.confirmed += map(str, read_approvals(folder))
+    except Refusal as refusal:
+        checklist.differences.append(str(refusal))
+
+
+def check_baselines(folder: Path, manifests: dict[str, Manifest], file: ConfigFile, checklist: Checklist) -> None:
+    """`manifests` are the run's and its groups'. Each recorded baseline is compared with the run that it came from."""
+    top = folder.resolve() if manifests[""].inputs.group is None else folder.resolve().parent.parent
+    declared = [file.folder / file.config.baseline] if file.config.baseline else []
+    near = dict.fromkeys(run.resolve() for run in [*runs_in(history_folder(file)), *runs_in(top.parent), *declared])
+    others = [run for run in reversed(near) if run != top]
+    found = Checklist()
+    for manifest in manifests.values():
+        inputs = manifest.inputs
+        if baseline := inputs.snapshot():
+            within = "" if inputs.group is None else folder_of(inputs.group)
+            _check_snapshot(baseline, [run / within for run in others], found)
+        elif inputs.earlier_groups is not None:
+            _check_groups(inputs.earlier_groups, others, found)
+        elif declared and inputs.group is None:
+            found.differences.append(f"{MANIFEST} was edited: the config names a baseline, and none is recorded.")
+    checklist.confirmed += [] if found.differences or found.unchecked else found.confirmed[:1]
+    checklist.unchecked += found.unchecked[:1]
+    checklist.add_differences(found.differences)
+
+
+def _check_snapshot(recorded: Snapshot, folders: list[Path], checklist: Checklist) -> None:
+    name, is_at_hand = f"run {recorded.run_id} of {recorded.time[:10]}", False
+    for original in _snapshots_like(recorded, folders):
+        if original == recorded:
+            checklist.confirmed.append(f"The recorded baseline is that of {name}.")
+            return
+        is_at_hand = True
+    if is_at_hand:
+        checklist.differences.append(f"The recorded baseline is not what {name} holds.")
+    else:
+        checklist.unchecked.append(f"The baseline, {name}, is not at hand, so it was taken as recorded.")
+
+
+def _snapshots_like(recorded: Snapshot, folders: list[Path]) -> Iterator[Snapshot]:
+    for folder in folders:
+        with suppress(Refusal):
+            manifest = read_manifest(folder)
+            if (manifest.run_id, manifest.time) == (recorded.run_id, recorded.time):
+                yield read_snapshot(folder)
+
+
+def _check_groups(recorded: list[str], folders: list[Path], checklist: Checklist) -> None:
+    for folder in folders:
+        with suppress(Refusal):
+            if read_group_names(folder) == recorded:
+                checklist.confirmed.append(f"The recorded baseline is that of the run in {folder.name}.")
+                return
+    checklist.unchecked.append("No run with the baseline's groups is at hand, so they were taken as recorded.")

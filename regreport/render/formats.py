@@ -1,0 +1,45 @@
+"""The one table of output formats. A format's libraries are imported only when it is used."""
+
+import importlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from regreport.render.job import Job
+    from regreport.render.rendered import Document
+
+
+class FormatModule(Protocol):
+    def write(self, job: "Job") -> "Document":
+        """The whole report as one file. A format of tables has none."""
+
+    def read_text(self, path: Path) -> Iterator[str]:
+        """What a reader sees in the file, for `verify` to compare where bytes may differ. May raise ValueError."""
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    file_name: str  # with {} for a table's key, if each table gets a file
+    module_name: str
+
+    @property
+    def is_document(self) -> bool:
+        return "{}" not in self.file_name
+
+    @property
+    def module(self) -> FormatModule:
+        return importlib.import_module(self.module_name)
+
+
+FORMATS = {
+    "html": OutputFormat("report.html", "regreport.render.html"),
+    "pdf": OutputFormat("report.pdf", "regreport.render.pdf"),
+    "csv": OutputFormat("tables/{}.csv", "regreport.render.spreadsheet"),
+}
+
+
+def documents_among(names: Collection[str]) -> list[str]:
+    """Those of these files that hold a whole report, in the table's order."""
+    return [each.file_name for each in FORMATS.values() if each.file_name in names]
