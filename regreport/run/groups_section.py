@@ -1,7 +1,5 @@
 """The overview of a run with `by`, in words, tables and figures."""
 
-from typing import Any
-
 import numpy as np
 
 from regreport import cells
@@ -19,6 +17,7 @@ from regreport.document import (
     Table,
 )
 from regreport.render.formats import FORMATS
+from regreport.run.overview import Difference, FittedGroup, Overview, RefusedGroup
 from regreport.wording import count, level, listing, sentences
 
 PLOTTED_COEFFICIENTS = 6
@@ -26,84 +25,83 @@ PLOTTED_GROUPS = 60
 DIFFERS_P = 0.01
 
 
-def summary(results: dict[str, Any], loses_rows: bool) -> Summary:
-    entries, data = results["groups"], results["data"]
+def summary(overview: Overview, loses_rows: bool) -> Summary:
+    groups, data = overview.groups, overview.data
     troubles = {"failed": "A gate is broken for", "review": "Review is needed for", None: "No model can be fitted for"}
-    named = {words: [entry["name"] for entry in entries if entry["verdict"] == key] for key, words in troubles.items()}
-    named |= {"Gone since the last run:": results["gone_groups"], "New since the last run:": results["new_groups"]}
+    named = {words: [group.name for group in groups if group.verdict == key] for key, words in troubles.items()}
+    named |= {"Gone since the last run:": overview.gone_groups, "New since the last run:": overview.new_groups}
     reason = sentences(
-        "No finding changes a conclusion in any group." if results["verdict"] == "sound" else None,
+        "No finding changes a conclusion in any group." if overview.verdict == "sound" else None,
         *(f"{words} {listing(names)}." for words, names in named.items() if names),
-        _ungrouped(results),
+        _ungrouped(overview),
         "With those, too many rows are dropped (max_dropped)." if loses_rows else None,
     )
     figures = [
-        ("groups fitted", f"{sum(bool(entry['verdict']) for entry in entries):,} of {len(entries):,}"),
-        ("rows used", f"{data['rows_used']:,} of {data['rows_read']:,}"),
+        ("groups fitted", f"{len(overview.fitted):,} of {len(groups):,}"),
+        ("rows used", f"{data.rows_used:,} of {data.rows_read:,}"),
     ]
-    lead = _lead(results["differences"])
-    return Summary(results["verdict"], reason, figures, [lead])
+    return Summary(overview.verdict, reason, figures, [_lead(overview.differences)])
 
 
-def describe(results: dict[str, Any], confidence: float) -> list[Section]:
-    by, entries, differences = results["by"], results["groups"], results["differences"]
+def describe(overview: Overview, confidence: float) -> list[Section]:
+    lead = f"Each value of {overview.by} has a report of its own."
     return [
-        Section("groups", "The groups", f"Each value of {by} has a report of its own.", [_groups_table(entries)]),
-        Section(
-            "coefficients", "Coefficients compared", _lead(differences), _compared(differences, entries, confidence)
-        ),
+        Section("groups", "The groups", lead, [_groups_table(overview)]),
+        Section("coefficients", "Coefficients compared", _lead(overview.differences), _compared(overview, confidence)),
     ]
 
 
-def _ungrouped(results: dict[str, Any]) -> str | None:
-    rows = results["data"]["rows_without_group"]
-    return f"{count(rows, 'row has', 'rows have')} no {results['by']}, and so no group." if rows else None
+def _ungrouped(overview: Overview) -> str | None:
+    rows = overview.data.rows_without_group
+    return f"{count(rows, 'row has', 'rows have')} no {overview.by}, and so no group." if rows else None
 
 
-def _lead(differences: list[dict[str, Any]]) -> str:
-    if differing := [row["name"] for row in differences if row["p"] < DIFFERS_P]:
+def _lead(differences: list[Difference]) -> str:
+    if differing := [row.name for row in differences if row.p < DIFFERS_P]:
         return f"The groups differ in the coefficient of {listing(differing)}."
     return "No coefficient differs clearly between the groups."
 
 
-def _groups_table(entries: list[dict[str, Any]]) -> Table:
-    def line(entry: dict[str, Any]) -> list[Cell]:
-        r_squared, error = (np.nan if entry.get(key) is None else entry[key] for key in ("r_squared", "loo_rmse"))
-        name = (
-            Link(entry["name"], f"{entry['folder']}/{FORMATS['html'].file_name}") if entry["verdict"] else entry["name"]
-        )
-        facts = [cells.whole(entry.get("rows_used", 0)), cells.r_squared(r_squared), cells.number(error)]
-        return [name, Status(entry["verdict"] or "not assessed"), *facts, *[entry.get("refusal", "")] * has_refusals]
-
-    has_refusals = any("refusal" in entry for entry in entries)
-    heads = ["Group", "Verdict", "Rows", "R²", "Error", *["Why not"] * has_refusals]
-    return Table(
-        "groups", "Each group's verdict, fit and leave-one-out error.", heads, [line(entry) for entry in entries]
-    )
+def _groups_table(overview: Overview) -> Table:
+    heads = ["Group", "Verdict", "Rows", "R²", "Error"]
+    if len(overview.fitted) < len(overview.groups):
+        heads.append("Why not")
+    rows = [_line(group)[: len(heads)] for group in overview.groups]
+    return Table("groups", "Each group's verdict, fit and leave-one-out error.", heads, rows)
 
 
-def _compared(differences: list[dict[str, Any]], entries: list[dict[str, Any]], confidence: float) -> list[Block]:
-    ranked = sorted(differences, key=lambda row: -row["q"])
-    shown = [entry for entry in entries if entry["verdict"]][:PLOTTED_GROUPS]
+def _line(group: FittedGroup | RefusedGroup) -> list[Cell]:
+    if isinstance(group, RefusedGroup):
+        blank = cells.number(np.nan)
+        return [group.name, Status("not assessed"), cells.whole(0), blank, blank, group.refusal]
+    r_squared, error = (np.nan if value is None else value for value in (group.r_squared, group.loo_rmse))
+    link = Link(group.name, f"{group.folder}/{FORMATS['html'].file_name}")
+    facts = [cells.whole(group.rows_used), cells.r_squared(r_squared), cells.number(error)]
+    return [link, Status(group.verdict), *facts, ""]
 
-    def panel(name: str) -> Panel:
-        rows: list[dict[str, Any]] = [
-            next((row for row in entry["coefficients"] if row["name"] == name), {}) for entry in shown
-        ]
-        ends = np.array([[row.get(key) for key in ("estimate", "lower", "upper")] for row in rows], float)
-        return Panel(name, Axis("Coefficient"), Axis(names=[entry["name"] for entry in shown]), [Intervals(*ends.T)])
 
+def _compared(overview: Overview, confidence: float) -> list[Block]:
+    ranked = sorted(overview.differences, key=lambda row: -row.q)
+    if not ranked:
+        return []
     rows: list[list[Cell]] = [
         [
-            row["name"],
-            cells.whole(row["groups"]),
-            *(cells.number(row[key]) for key in ("lowest", "pooled", "highest")),
-            cells.p_value(row["p"], DIFFERS_P),
+            row.name,
+            cells.whole(row.groups),
+            *map(cells.number, (row.lowest, row.pooled, row.highest)),
+            cells.p_value(row.p, DIFFERS_P),
         ]
         for row in ranked
     ]
     heads = ["Coefficient", "Groups", "Lowest", "Pooled", "Highest", "p"]
     table = Table("differences", "Cochran's Q test that a coefficient is the same in every group.", heads, rows, 40)
-    first = f" The first {PLOTTED_GROUPS} groups are shown." if len(entries) > PLOTTED_GROUPS else ""
+    first = f" The first {PLOTTED_GROUPS} groups are shown." if len(overview.groups) > PLOTTED_GROUPS else ""
     caption = f"The coefficients that vary most, by group, with {level(confidence)} intervals.{first}"
-    return [table, Figure(caption, [panel(row["name"]) for row in ranked[:PLOTTED_COEFFICIENTS]])] if ranked else []
+    panels = [_panel(row.name, overview.fitted[:PLOTTED_GROUPS]) for row in ranked[:PLOTTED_COEFFICIENTS]]
+    return [table, Figure(caption, panels)]
+
+
+def _panel(name: str, groups: list[FittedGroup]) -> Panel:
+    rows = (next((row for row in group.coefficients if row.name == name), None) for group in groups)
+    ends = np.array([(row.estimate, row.lower, row.upper) if row else (None, None, None) for row in rows], float)
+    return Panel(name, Axis("Coefficient"), Axis(names=[group.name for group in groups]), [Intervals(*ends.T)])
