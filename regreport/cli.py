@@ -14,6 +14,7 @@ import click
 
 from regreport.characters import printable
 from regreport.errors import Refusal, RegreportError, suggest
+from regreport.render.formats import FORMATS, documents_among
 from regreport.version import __version__
 
 if TYPE_CHECKING:
@@ -40,7 +41,9 @@ def commands() -> None:
 @commands.command()
 @click.argument("config", type=_PATH)
 @click.option("--out", type=_PATH, metavar="DIR", help="Write straight into DIR, not into a new run folder.")
-@click.option("--formats", metavar="html,pdf,csv", help="Which outputs to write. Default: the config's, or html,pdf.")
+@click.option(
+    "--formats", metavar=",".join(FORMATS), help="Which outputs to write. Default: the config's, or html,pdf."
+)
 @click.option("--data", type=_PATH, metavar="PATH", help="Read this in place of the config's data.")
 @click.option("--quiet", is_flag=True, help="Print only trouble.")
 def run(config: Path, out: Path | None, formats: str | None, data: Path | None, quiet: bool) -> int:
@@ -53,7 +56,6 @@ def run(config: Path, out: Path | None, formats: str | None, data: Path | None, 
     with start_renderer(chosen, many=file.config.by is not None) as renderer, _Progress(quiet) as progress:
         from regreport.archive.history import history_folder
         from regreport.archive.manifest import RESULTS
-        from regreport.render.formats import documents_among
         from regreport.render.look import load_look
         from regreport.run.compute import compute, spool_for
         from regreport.run.outputs import Writer

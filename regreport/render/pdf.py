@@ -26,7 +26,6 @@ from regreport.render.templating import fill
 # Relative addresses resolve against this, and so reach the fetcher to be refused instead of vanishing.
 _BASE = "file:///"
 _VARIANT = "pdf/a-3a"
-_FONT_STARTS = (b"\0\1\0\0", b"OTTO")
 _WARM_UP_PAGE = """<p style="font: 9pt 'Regreport Sans'; overflow-wrap: anywhere; width: 2em">Two words"""
 
 
@@ -112,10 +111,11 @@ def _compress_lightly(document: Any, pdf: Any) -> None:
         if getattr(stream, "compress", False):
             stream.compress = False
             content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
-            if content.startswith(_FONT_STARTS):
+            if "Length1" in stream.extra:  # a TrueType font
                 content = _undated(content)
-                if "Length1" in stream.extra:
-                    stream.extra["Length1"] = len(content)
+                stream.extra["Length1"] = len(content)
+            elif stream.extra.get("Subtype") == "/OpenType":
+                content = _undated(content)
             stream.stream = [zlib.compress(content, 3)]
             stream.extra = {**stream.extra, "Filter": "/FlateDecode"}
 
