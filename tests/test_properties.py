@@ -163,3 +163,17 @@ def test_clusters_named_by_text_or_by_number_give_the_same_errors(monkeypatch):
     monkeypatch.setattr(rows, "BATCH_ROWS", 7)  # fewer rows than names
     named = results(table.assign(c=table.c.map("École {}".format)), TERMS, errors={"cluster": "c"})
     assert estimates(named, "std_error") == pytest.approx(estimates(numbered, "std_error"), rel=1e-10)
+
+
+def test_errors_over_repeated_times_depend_on_neither_batches_nor_the_files_order(monkeypatch):
+    table, config = table_of(12).assign(t=lambda table: table.t // 9), {"time": "t", "errors": {"hac": 3}}
+    x = np.column_stack([np.ones(150), table.a])
+    scores = x * (table.y.to_numpy() - x @ np.linalg.lstsq(x, table.y)[0])[:, None]
+    weights = np.maximum(1 - np.abs(np.subtract.outer(*[table.t.to_numpy()] * 2)) / 4, 0)
+    bread = np.linalg.inv(x.T @ x)
+    expected = np.sqrt(np.diag(bread @ scores.T @ weights @ scores @ bread) * 150 / 148)
+    for size in (4, 37, 1000):
+        monkeypatch.setattr(rows, "BATCH_ROWS", size)
+        found = results(table, ["a"], **config)
+        assert list(estimates(found, "std_error").values()) == pytest.approx(expected)
+    assert found["model"]["errors"].startswith("Driscoll-Kraay")

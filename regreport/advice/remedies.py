@@ -40,7 +40,9 @@ async def measure(result: Collinearity, study: Study) -> Remedies:
         return Remedies(None, leaving, bool(expendable), dropped, centred)
     group = result.groups[result.judged.index(result.worst)]
     others = [column for other in result.groups if other is not group for column in other.columns]
-    return Remedies(near_dependency(study.fit, group.columns, others), leaving, bool(expendable), dropped, centred)
+    return Remedies(
+        near_dependency(study.fit.with_intercept, group.columns, others), leaving, bool(expendable), dropped, centred
+    )
 
 
 async def _dropped(leaving: list[str], study: Study) -> Trial | None:
@@ -52,7 +54,7 @@ async def _dropped(leaving: list[str], study: Study) -> Trial | None:
 
 def _expendable(result: Collinearity, study: Study) -> list[str]:
     """The start of the path of highest VIFs, up to the first term that the others cannot stand in for."""
-    fit, groups = study.fit, {group.name: group for group in result.groups}
+    fit, groups = study.fit.with_intercept, {group.name: group for group in result.groups}
     leaving, columns, rss = list[str](), list(fit.kept), fit.rss
     for group in (groups[row.term] for row in result.path):
         rest = [column for column in columns if column not in group.columns]

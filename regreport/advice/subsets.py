@@ -9,6 +9,7 @@ from regreport.stats.arrays import Floats, Mask
 
 MOST_EXACT_TERMS = 14
 MOST_EXACT_CELLS = 4_000_000
+_DEPENDENT = 1e-8  # what is left of a column of unit length
 _NUDGE = 1e-13  # keeps dependent columns from dividing by zero
 
 
@@ -58,7 +59,7 @@ class Subsets:
         widths, inside = np.array(self.widths), np.ones(len(self.widths), bool)
         starts = np.cumsum(widths) - widths
         spans = [slice(start, start + width) for start, width in zip(starts, widths, strict=True)]
-        swept = _swept(gram, slice(0, len(gram) - 1), 1)
+        swept = _swept(_without_dependencies(gram), slice(0, len(gram) - 1), 1)
         for _ in range(3 * len(widths)):
             change = swept[starts, -1] ** 2 / swept[starts, starts]
             for term in np.flatnonzero(widths > 1):
@@ -76,6 +77,17 @@ class Subsets:
             swept = _swept(swept, spans[best], -1 if inside[best] else 1)
             inside[best] ^= True
         return inside
+
+
+def _without_dependencies(gram: Floats) -> Floats:
+    """With a column unrelated to all in place of each that the earlier ones give. A resample may lack a level."""
+    predictors = gram[:-1, :-1]
+    pivots = np.diag(np.linalg.cholesky(predictors + _DEPENDENT / 100 * np.eye(len(predictors)))) ** 2
+    dependent = np.flatnonzero(pivots < _DEPENDENT)
+    result = gram.copy()
+    result[dependent], result[:, dependent] = 0, 0
+    result[dependent, dependent] = 1
+    return result
 
 
 def _swept(matrix: Floats, span: slice, direction: int) -> Floats:

@@ -60,11 +60,11 @@ def _conclude(
     results |= plain(
         {"checks": list(found.every_check.values()), "forecast": found.checks.forecast, "comparison": compared}
     )
-    results |= plain({"recipe": recipe_of(study), "profile": profile_of(study)})
+    results |= plain({"recipe": recipe_of(study), "profile": profile_of(study), "fingerprint": found.fingerprint})
     changes = compare(baseline, origin, msgspec.convert(results, State), found.frozen) if baseline else None
-    sections.append(changes_section.describe(changes, baseline))
+    sections.append(changes_section.describe(changes, baseline, study.config.accept))
     findings = ranked()
-    judged = gates.judge(study, found.collinearity, changes, findings, as_of)
+    judged = gates.judge(study, found.collinearity, found.every_check, changes, findings, as_of)
     verdict = gates.verdict_of(judged, findings)
     sections.append(gates.describe(judged, findings, study, as_of))
     results |= plain({"verdict": verdict, "findings": findings, "gates": judged, "changes": changes})
@@ -108,6 +108,7 @@ def _reason(verdict: Verdict, judged: Sequence[gates.Gate], findings: Sequence[F
     return sentences(
         reasons[verdict],
         f"{count(accepted, 'serious finding is', 'serious findings are')} accepted." if accepted else None,
+        gates.unassessed(judged),
     )
 
 

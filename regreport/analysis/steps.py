@@ -37,6 +37,7 @@ from regreport.model import coefficients, effects, effects_section, hypotheses, 
 from regreport.model.accuracy import Score
 from regreport.model.study import Study, begin_study
 from regreport.model.trial import Trial, trial_of
+from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
 from regreport.monitor.frozen import score_frozen
 from regreport.monitor.snapshot import Snapshot
 
@@ -67,6 +68,7 @@ class Measures:
     ridge: ridge.Ridge
     models: list[Trial]
     frozen: Score | None
+    fingerprint: Fingerprint
 
     @property
     def every_check(self) -> dict[str, Check]:
@@ -98,6 +100,7 @@ async def measure(prepared: Prepared, baseline: Snapshot | None) -> Measures:
         merging=merging.measure(study),
         ridge=ridge.measure(study),
         models=comparison.challengers(study),
+        fingerprint=take_fingerprint(study),
         frozen=score_frozen(baseline.state if baseline else None, study),
     )
     return Measures(

@@ -145,18 +145,24 @@ def by_key(of_batch: Callable[[Frame], tuple[Hashes, Floats]]) -> Reducer[tuple[
 
 
 def in_sequence(
-    series: Callable[[Frame], Floats], statistic: Callable[[Floats], tuple[Any, ...]], reach: int
+    series: Callable[[Frame], Floats],
+    statistic: Callable[[Floats], tuple[Any, ...]],
+    reach: int,
+    join: Callable[[Floats, Floats], Floats] = lambda first, second: np.vstack([first, second]),
 ) -> Reducer[tuple[tuple[Any, ...], Floats, Floats]]:
-    """Sums whose every term involves rows at most `reach` apart, with the first and last `reach` rows."""
+    """Sums whose every term involves rows at most `reach` apart, with the first and last `reach` rows.
+
+    `join` puts two stretches end to end, and may fuse the rows that meet.
+    """
 
     def of_batch(frame: Frame) -> tuple[tuple[Any, ...], Floats, Floats]:
         rows = series(frame)
         return statistic(rows), rows[:reach].copy(), rows[max(len(rows) - reach, 0) :].copy()
 
     def merge(a: Any, b: Any) -> tuple[tuple[Any, ...], Floats, Floats]:
-        pieces = zip(a[0], b[0], statistic(np.vstack([a[2], b[1]])), statistic(a[2]), statistic(b[1]), strict=True)
+        pieces = zip(a[0], b[0], statistic(join(a[2], b[1])), statistic(a[2]), statistic(b[1]), strict=True)
         sums = tuple(left + right + (seam - tail - head) for left, right, seam, tail, head in pieces)
-        tail = np.vstack([a[2], b[2]])
-        return sums, np.vstack([a[1], b[1]])[:reach], tail[max(len(tail) - reach, 0) :]
+        tail = join(a[2], b[2])
+        return sums, join(a[1], b[1])[:reach], tail[max(len(tail) - reach, 0) :]
 
     return Reducer(of_batch, merge)

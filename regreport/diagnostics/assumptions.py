@@ -21,13 +21,14 @@ VARIANCE = Test(
 SHAPE = Test("reset", "Linearity", "RESET", "share of the residual variance", 0.01, 0.05)
 NORMALITY = Test("anderson_darling", "Normality", "Anderson-Darling", "A² per row", 0.003, 0.03)
 REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of the residual variance", 0.01, 0.05)
+MIN_CHECKED_DF = 3
 MIN_NORMALITY_ROWS = 8
 MIN_PURE_ERROR_DF = 3
 MIN_PURE_ERROR_SHARE = 0.1  # of the residual degrees of freedom
 
 
 async def measure(fit: Fit, sample: Frame) -> list[Check]:
-    if fit.obstacle or fit.df < 3:
+    if fit.obstacle or fit.df < MIN_CHECKED_DF:
         reason = fit.obstacle or "too few residual degrees of freedom"
         return [test.skipped(reason) for test in (VARIANCE, SHAPE, NORMALITY, REPLICATES)]
     variance, shape, replicates = await together(breusch_pagan(fit), reset(fit), lack_of_fit(fit, sample))

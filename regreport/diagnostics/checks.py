@@ -13,6 +13,7 @@ from regreport.diagnostics.check import FAIL_P, WARN_P, Check
 from regreport.document import Cell, Finding, Section, Severity, Status, Table
 from regreport.model.accuracy import Score
 from regreport.model.consequence import Change, changes
+from regreport.model.fit import Fit
 from regreport.model.sandwich import errors_name, with_errors
 from regreport.model.study import Study
 from regreport.wording import count, fixed, level, listing, p_clause, percent, sentences
@@ -28,6 +29,7 @@ class Remedy:
     """The model under errors that allow for a failed check."""
 
     errors: Errors
+    fit: Fit
     changes: list[Change]
     widening: float  # of the interval that widens most
 
@@ -55,9 +57,12 @@ async def measure(study: Study) -> Checks:
 async def _remedy(study: Study, errors: Errors, is_needed: bool) -> Remedy | None:
     if not is_needed:
         return None
-    fit, robust = study.fit, await with_errors(study.fit, errors)
+    fit, robust = study.fit, await with_errors(study.fit, errors, time=study.plan.time)
     return Remedy(
-        errors, changes(fit, robust, study.alpha, margin=1), max((robust.std_errors / fit.std_errors)[fit.slopes])
+        errors,
+        robust,
+        changes(fit, robust, study.alpha, margin=1),
+        max((robust.std_errors / fit.std_errors)[fit.slopes]),
     )
 
 
@@ -124,8 +129,10 @@ def _skipped(checks: Sequence[Check], study: Study) -> list[str]:
 
 def _remedied(code: str, opening: str, remedy: Remedy | None, study: Study) -> Finding:
     if remedy is None:
-        return Finding(code, "note", None, opening, f"The {errors_name(study.config.errors)} allow for this.")
-    name = errors_name(remedy.errors)
+        return Finding(
+            code, "note", None, opening, f"The {errors_name(study.config.errors, study.fit)} allow for this."
+        )
+    name = errors_name(remedy.errors, remedy.fit)
     setting = remedy.errors if isinstance(remedy.errors, str) else {"hac": remedy.errors.hac}
     severity: Severity = "serious" if remedy.changes or remedy.widening > 2 else "caution"
     wider = (

@@ -102,6 +102,7 @@ def term_inflations(fit: Fit) -> list[Inflation]:
 
 def highest_vif(fit: Fit, study: Study) -> float:
     """Of another model, as judged."""
+    fit = fit.with_intercept
     return max((row.per_df for row in _alone(fit, _groups(fit, study))), default=np.nan)
 
 
@@ -124,7 +125,7 @@ def _groups(fit: Fit, study: Study) -> list[Group]:
 
 def measure(study: Study, protected: frozenset[str]) -> Collinearity:
     """`protected` holds the terms that may not be dropped."""
-    fit = study.fit
+    fit = study.fit.with_intercept
     if fit.overfull:
         return Collinearity([], [], [], [], [], [], [], [], [], [])
     groups = remaining = _groups(fit, study)
@@ -151,14 +152,13 @@ def measure(study: Study, protected: frozenset[str]) -> Collinearity:
         else terms
     )
     inflated = [by_name[row.term] for row in sorted(judged, key=lambda row: -row.per_df) if row.per_df > VIF_LIMIT]
-    swings, unmasked = _when_one_leaves(study, inflated[:MOST_SWINGS])
+    swings, unmasked = _when_one_leaves(fit, study, inflated[:MOST_SWINGS])
     return Collinearity(
         terms, judged, dropped, after, path, _belsley(fit), swings, unmasked, _opposite_signs(fit, inflated), groups
     )
 
 
-def _when_one_leaves(study: Study, inflated: Sequence[Group]) -> tuple[list[Swing], list[str]]:
-    fit = study.fit
+def _when_one_leaves(fit: Fit, study: Study, inflated: Sequence[Group]) -> tuple[list[Swing], list[str]]:
     if len(inflated) < 2 or fit.obstacle:
         return [], []
     estimates, errors = np.array([fit.without_columns(group.columns) for group in inflated]).transpose(1, 0, 2)

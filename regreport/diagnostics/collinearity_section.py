@@ -63,7 +63,7 @@ def _table(result: Collinearity, study: Study) -> Table:
         "Powers of one column are judged as a group, and interactions are left out: their overlap is no fault."
         if is_regrouped
         else None,
-        "With no intercept, the columns are not centred." if not study.config.intercept else None,
+        "With no intercept, the columns are not centred." if not study.fit.with_intercept.design.intercept else None,
     )
     return Table("vif", caption, list(lines[0]), [list(line.values()) for line in lines], SHOWN_ROWS)
 

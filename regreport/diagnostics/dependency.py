@@ -72,7 +72,7 @@ def _exact(fit: Fit, column: int, recipe: Floats) -> str:
     if not sizes[column]:
         return f"{names[column]} is 0 on every row" if coded.is_number else f"no row falls in {names[column]}"
     recipe = np.where(np.abs(recipe) * sizes > 1e-7 * sizes[column], recipe, 0)
-    if not recipe[1:].any():
+    if not recipe[1:].any() or fit.is_constant[column]:
         return f"{names[column]} is the same on every row"
     return f"{names[column]} = {_spelt(recipe, names, 6)}"
 

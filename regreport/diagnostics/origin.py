@@ -12,11 +12,10 @@ from regreport.wording import number, p_clause, sentences
 
 async def findings(study: Study) -> list[Finding]:
     fit = study.fit
-    # Without an intercept, a category gets a coefficient for every level, which comes to the same.
-    if fit.design.intercept or fit.obstacle or any(coded.is_category for coded in fit.design.terms):
+    if fit.with_intercept.design.intercept or fit.obstacle:
         return []
     free = await study.refit(replace(fit.design, intercept=True))
-    if len(free.kept) == len(fit.kept) or not free.p_values[0] < FINDING_P:
+    if not free.p_values[0] < FINDING_P:
         return []
     moved = changes(fit, free, study.alpha)
     evidence = f"{number(free.beta[0])}, {p_clause(free.p_values[0])}"
@@ -27,5 +26,4 @@ async def findings(study: Study) -> list[Finding]:
     action = "Unless theory rules it out, add it:"
     severity: Severity = "serious" if moved else "caution"
     yaml = to_yaml({"intercept": True})
-    explains = (("nonlinearity", None),)
-    return [Finding("intercept", severity, None, message, action, yaml, weight=9, explains=explains)]
+    return [Finding("intercept", severity, None, message, action, yaml, weight=9, may_explain=("nonlinearity",))]

@@ -17,7 +17,9 @@ from regreport.wording import count, listing, percent, short
 
 MISSING_CODES = frozenset(sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(1, 10)) - {9}
 MOST_IDS = 2_000_000  # past this, a share of the ids is checked, so that memory stays bounded
+MOST_CODED_ROWS = 100
 MANY_MISSING = 0.1
+SERIOUS_MISSING = 1 / 3
 
 
 async def findings(study: Study) -> list[Finding]:
@@ -48,17 +50,19 @@ def _likely_codes(study: Study, node: Node) -> list[float]:
 
 
 async def _missing_code(study: Study, node: Node, code: float) -> Finding:
-    rows = int(await total(lambda frame: np.sum(numbers(node, frame) == code)))
+    def coded(frame: Frame) -> Ints:
+        return np.flatnonzero(numbers(node, frame) == code)
+
+    (rows,), first = await together(
+        total(lambda frame: (len(coded(frame)),)), chosen(lambda frame: coded(frame)[:MOST_CODED_ROWS])
+    )
     message = (
         f"{node.name} is {short(code, 10)} on {count(rows, 'row')}, far from its other values. "
         "That looks like a code for a missing value, and it is fitted as a number."
     )
     earlier = f"({study.config.where}) and " if study.plan.where and not study.plan.where.node.is_variable else ""
     yaml = to_yaml({"where": f"{earlier}{quoted(node.name)} != {code:.0f}"})
-    symptoms = tuple(
-        (symptom, None)
-        for symptom in ("outlier", "influence", "transform", "nonlinearity", "non_normality", "heteroskedasticity")
-    )
+    own = tuple((symptom, name) for name in study.row_names(first) for symptom in ("outlier", "influence"))
     return Finding(
         "missing_code",
         "serious",
@@ -67,7 +71,8 @@ async def _missing_code(study: Study, node: Node, code: float) -> Finding:
         "If it is one, leave those rows out.",
         yaml,
         weight=10,
-        explains=symptoms,
+        explains=own,
+        may_explain=("outlier", "influence", "transform", "nonlinearity", "non_normality", "heteroskedasticity"),
     )
 
 
@@ -170,7 +175,9 @@ def _losses(study: Study) -> Iterator[Finding]:
         message = f"Missing values remove {percent(share)} of the rows, most of all in {worst}."
         way_out = "" if worst in study.response.node.columns() else ", or leave that column out"
         action = f"Make sure that the lost rows are like the others{way_out}."
-        yield Finding("missing_rows", "caution", worst, message, action, weight=4)
+        yield Finding(
+            "missing_rows", "serious" if share > SERIOUS_MISSING else "caution", worst, message, action, weight=4
+        )
     for name, why in study.plan.left_out.items():
         yield Finding(
             "left_out",

@@ -91,5 +91,5 @@ async def _forecast(study: Study, time: Node) -> Score | None:
     if past.obstacle or past.aliased != study.fit.aliased:
         return None
     known = {node: (-low, high) for node, (low, high) in zip(inputs, ranges, strict=True)}
-    score = await among(lambda frame: numbers(time, frame) > cut, replace(study.forecaster(past), ranges=known).score())
+    score = await replace(study.forecaster(past), ranges=known).score(lambda frame: numbers(time, frame) > cut)
     return score if score.rows else None

@@ -6,6 +6,7 @@ import numpy as np
 
 from regreport.design.evaluate import numbers
 from regreport.design.syntax import Term
+from regreport.diagnostics.assumptions import MIN_CHECKED_DF
 from regreport.diagnostics.overview import Marginal
 from regreport.document import Finding
 from regreport.model.coefficients import Model
@@ -16,9 +17,7 @@ from regreport.wording import count, p_clause
 COPY_SHORTFALL = 1e-6  # of R² from 1
 MIN_ORDERED = 30  # distinct values, before a perfect order is more than a good calibration
 MIN_DF = 5
-_RESIDUAL_SYMPTOMS = tuple(
-    (code, None) for code in ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
-)
+_RESIDUAL_SYMPTOMS = ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
 
 
 def findings(model: Model, marginal: list[Marginal], study: Study) -> list[Finding]:
@@ -33,7 +32,14 @@ def _two_valued(study: Study) -> Iterator[Finding]:
         )
         action = "Consider logistic regression. To stay linear, use robust errors (errors: hc3)."
         yield Finding(
-            "binary_response", "serious", study.response.text, message, action, weight=10, explains=_RESIDUAL_SYMPTOMS
+            "binary_response",
+            "serious",
+            study.response.text,
+            message,
+            action,
+            weight=10,
+            explains=(("non_normality", None),),
+            may_explain=_RESIDUAL_SYMPTOMS,
         )
 
 
@@ -50,8 +56,8 @@ def _leaks(marginal: list[Marginal], study: Study) -> Iterator[Finding]:
             continue
         message = f"{term.text} {why}, so the model may be predicting the answer from itself."
         action = f"Remove {term.text}, unless it is known before the response is."
-        explains = (*_RESIDUAL_SYMPTOMS, ("perfect_fit", None), ("transform", None))
-        yield Finding("leakage", "serious", term.text, message, action, weight=11, explains=explains)
+        symptoms = (*_RESIDUAL_SYMPTOMS, "perfect_fit", "transform")
+        yield Finding("leakage", "serious", term.text, message, action, weight=11, may_explain=symptoms)
 
 
 def _is_function(term: Term, study: Study) -> bool:
@@ -84,7 +90,12 @@ def _degenerate(model: Model, study: Study) -> Iterator[Finding]:
         )
         action = "Collect more rows or drop predictors. To predict meanwhile, use ridge."
         yield Finding(
-            "too_few_rows", "caution" if fit.df else "serious", None, f"{sizes}, {outcome}.", action, weight=10
+            "too_few_rows",
+            "caution" if fit.df >= MIN_CHECKED_DF else "serious",
+            None,
+            f"{sizes}, {outcome}.",
+            action,
+            weight=10,
         )
     elif fit.obstacle:
         message = "The predictors give the response exactly, so there is no error to estimate and nothing to test."

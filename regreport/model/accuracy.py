@@ -1,6 +1,6 @@
 """How well a model predicts rows that it was not fitted on, in the response's own units."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,8 +97,9 @@ class Forecaster:
                 beyond[name] = labels.places_in(levels) < 0
         return beyond
 
-    async def score(self) -> Score:
-        def sums(frame: Frame) -> Floats:
+    async def score(self, which: Callable[[Frame], Mask]) -> Score:
+        def sums(batch: Frame) -> Floats:
+            frame = batch.where(which(batch))
             centre, reach, _ = self._bands(frame)
             actual = numbers(self.scale.base, frame)
             misses = actual - self.scale.back(centre)

@@ -73,7 +73,7 @@ async def measure(study: Study) -> Model:
     return Model(
         response=study.response.text,
         predictors=study.plan.declared.texts,
-        errors=errors_name(study.config.errors),
+        errors=errors_name(study.config.errors, fit),
         confidence=study.config.confidence,
         df_residual=fit.df,
         df_test=fit.df_test,

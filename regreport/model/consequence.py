@@ -53,7 +53,7 @@ def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> 
         "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * np.fmin(errors, after.std_errors)),
     }
     found: dict[int, Change] = {}
-    at_zero = {0, *_lower_powers(before)}
+    at_zero = {*np.flatnonzero(before.is_constant).tolist(), *_lower_powers(before)}
     for kind, applies in kinds.items():
         for at in sorted(set(np.flatnonzero(applies).tolist()) - at_zero, key=lambda at: -moved[at] / errors[at]):
             found.setdefault(

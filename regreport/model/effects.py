@@ -15,10 +15,11 @@ from regreport.stats.distributions import t_two_sided
 
 CURVE_POINTS = 25
 TURN_POINTS = 401
+MOST_TRIED_LEVELS = 20
 SHORT_ARM = 0.1  # of the other, below which a curve is told as going one way
 _MONOTONE = ("log", "log10", "log1p", "exp", "sqrt")
 Setting = Mapping[Node, float | str]
-Step = tuple[Node, float | str, float | str]
+Step = tuple[Node, float | str, float | str, Setting]
 Contrast = tuple[float | str, float | str, float, float, float]  # start, end, estimate, its error, p
 
 
@@ -36,7 +37,7 @@ class Effect:
     overall_p: float  # for a category, that all its levels are alike
     node: Node = field(repr=False)
     turn: float | None = field(repr=False)  # of the curve, at one end of the step
-    partners: tuple[Node, ...] = field(repr=False)  # the inputs that it depends on
+    given: Setting = field(repr=False)  # the inputs that it depends on, each at the value where it is stated
 
 
 def typical(study: Study, node: Node) -> float | str:
@@ -78,28 +79,49 @@ def measure(study: Study) -> list[Effect]:
     terms = [(term, set(term.node.columns())) for term in study.plan.declared.predictors]
     owner = {name: node for node in inputs for name in node.columns()}
     steps: list[Step] = []
-    shapes: dict[Node, tuple[bool, float | None, tuple[Node, ...]]] = {}
+    shapes: dict[Node, tuple[bool, float | None, Setting]] = {}
     for node in inputs:
         own = [(term, columns) for term, columns in terms if node.columns()[0] in columns]
         is_straight = all(node in term.factors and len(term.node.variables()) == len(term.factors) for term, _ in own)
         partners = tuple(dict.fromkeys(owner[name] for _, columns in own for name in sorted(columns)))
         is_monotone = is_straight or (len(own) == 1 and own[0][0].node in (Node(op, (node,)) for op in _MONOTONE))
         turn = None if is_monotone else _turning_point(study, node)
-        shapes[node] = is_straight, turn, tuple(other for other in partners if other != node)
-        steps += [(node, start, end) for start, end in _steps(study, node, is_straight, turn)]
+        moves = _steps(study, node, is_straight, turn)
+        given = _where_estimable(study, node, moves, [other for other in partners if other != node])
+        shapes[node] = is_straight, turn, given
+        steps += [(node, start, end, given) for start, end in moves]
     effects = []
     for node, (start, end, estimate, error, p), overall_p in _clearest(study, steps):
-        is_straight, turn, partners = shapes[node]
+        is_straight, turn, given = shapes[node]
         if overall_p < study.alpha <= p:
-            start, end, estimate, error, p = _clearest(study, _from_lowest(study, node))[0][1]
-        effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turn, partners))
+            start, end, estimate, error, p = _clearest(study, _from_lowest(study, node, given))[0][1]
+        effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turn, given))
     return effects
+
+
+def _where_estimable(
+    study: Study, node: Node, moves: Sequence[tuple[float | str, float | str]], partners: Sequence[Node]
+) -> Setting:
+    """The partners at their typical values; or, where cells are empty, at the levels that allow the most steps."""
+    given = {partner: typical(study, partner) for partner in partners}
+    if not study.fit.aliased or not moves:
+        return given
+
+    def estimable(setting: Setting) -> int:
+        ends = design_rows(study, [{**setting, node: value} for move in moves for value in move])
+        return int(study.fit.estimable(ends[1::2] - ends[::2]).sum())
+
+    for partner in filter(study.is_category, partners):
+        counts = study.survey.counts[partner.name]
+        commonest = sorted(counts, key=lambda level: -counts[level])[:MOST_TRIED_LEVELS]
+        given = max((given | {partner: level} for level in commonest), key=estimable)
+    return given
 
 
 def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast, float]]:
     """For each input, its clearest step that can be estimated, and the p-value of all its levels together."""
     fit = study.fit
-    ends = design_rows(study, [{node: value} for node, *both in steps for value in both])
+    ends = design_rows(study, [{**given, node: value} for node, start, end, given in steps for value in (start, end)])
     rows = ends[1::2] - ends[::2]
     estimates, errors = fit.combinations(rows)
     is_estimated = np.isfinite(estimates) & rows[:, list(fit.kept)].any(axis=1)
@@ -136,12 +158,12 @@ def farthest_case(study: Study, effect: Effect, partner: Node) -> tuple[float | 
     return cases[at], replace(effect, estimate=estimates[at], std_error=errors[at], p=p)
 
 
-def _from_lowest(study: Study, node: Node) -> list[Step]:
+def _from_lowest(study: Study, node: Node, given: Setting) -> list[Step]:
     """For a category whose levels differ from each other, but not from a reference that lies between them."""
     levels = list(study.survey.counts[node.name])
-    means = study.fit.combinations(design_rows(study, [{node: level} for level in levels]))[0]
+    means = study.fit.combinations(design_rows(study, [{**given, node: level} for level in levels]))[0]
     lowest = levels[int(np.nan_to_num(means, nan=np.inf).argmin())]
-    return [(node, lowest, level) for level in levels if level != lowest]
+    return [(node, lowest, level, given) for level in levels if level != lowest]
 
 
 def _turning_point(study: Study, node: Node) -> float | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from regreport.design.syntax import Node
 from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, Layer, Line, Panel, Section
-from regreport.model.effects import Effect, design_rows, farthest_case, grid, typical
+from regreport.model.effects import Effect, design_rows, farthest_case, grid
 from regreport.model.study import CURRENCY_SIGNS, Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
@@ -24,7 +24,8 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     """For page one: the clear effects, or else the least unclear."""
     if study.fit.obstacle:
         return []
-    inputs, estimated = study.plan.declared.inputs(), {effect.node for effect in effects}
+    inputs = [node for node in study.plan.declared.inputs() if study.varies(node)]
+    estimated = {effect.node for effect in effects}
     effects = [effect for effect in effects if effect.node not in study.unclustered]
     clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
@@ -51,7 +52,7 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
         return []
     varies = f"The effect of {first} varies with {listing(others)} ({p_clause(p)})"
     effect = next((effect for effect in effects if effect.node == nodes[0]), None)
-    if effect is None or len(others) > 1 or nodes[1] not in effect.partners:
+    if effect is None or len(others) > 1 or nodes[1] not in effect.given:
         return [f"{varies}."]
     case, there = farthest_case(study, effect, nodes[1])
     where = f"where {others[0]} is {_value(study, nodes[1], case)}"
@@ -59,9 +60,7 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
 
 
 def sentence(effect: Effect, study: Study) -> str:
-    given = listing(
-        (f"{study.label(node)} is {_value(study, node, typical(study, node))}" for node in effect.partners), 3
-    )
+    given = listing((f"{study.label(node)} is {_value(study, node, value)}" for node, value in effect.given.items()), 3)
     where = f", where {given}" if given else ""
     # Among many levels, some pair differs by chance.
     if effect.overall_p >= study.alpha and len(study.survey.counts.get(effect.name, ())) > 2:
@@ -147,7 +146,9 @@ def _panel(effect: Effect, study: Study) -> Panel:
     values = grid(study, node)[:MOST_LEVELS]
 
     def along(others: dict[Node, float | str]) -> tuple[Floats, Floats, Floats]:
-        centre, errors = study.fit.combinations(design_rows(study, [{node: value} | others for value in values]))
+        centre, errors = study.fit.combinations(
+            design_rows(study, [{**effect.given, node: value, **others} for value in values])
+        )
         return study.scale.back(centre), *study.scale.band(centre, study.fit.critical(study.config.confidence) * errors)
 
     y = Axis(study.titled(study.scale.base, study.own_response))
@@ -158,9 +159,7 @@ def _panel(effect: Effect, study: Study) -> Panel:
         return Panel("", Axis(title, names=list(map(str, values))), y, [Intervals(centre, lower, upper)])
     x = np.array(values, float)
     layers: list[Layer] = [Band(x, lower, upper), Line(x, centre)]
-    splitters = [
-        other for other in effect.partners if study.is_category(other) and len(grid(study, other)) <= MOST_LINES
-    ]
+    splitters = [other for other in effect.given if study.is_category(other) and len(grid(study, other)) <= MOST_LINES]
     if splitters:
         curves = {str(name): along({splitters[0]: name}) for name in grid(study, splitters[0])}
         layers = [Band(x, *ends[1:]) for ends in curves.values()]

@@ -34,6 +34,7 @@ class Fit:
     rss: float
     root: Floats  # root @ root.T is the covariance of beta, under the declared kind of errors
     df_test: int
+    periods: int | None = None  # the distinct times, under errors that allow for autocorrelation
 
     @property
     def df(self) -> int:
@@ -95,6 +96,23 @@ class Fit:
     @cached_property
     def aliased(self) -> tuple[int, ...]:
         return tuple(sorted(set(self.design.columns) - set(self.kept)))
+
+    @cached_property
+    def is_constant(self) -> Mask:
+        """For each column of [1 X], whether it is the same on every row."""
+        return np.asarray(norms(self.factor[1:]) <= 1e-12 * norms(self.factor))[:-1]
+
+    @cached_property
+    def with_intercept(self) -> "Fit":
+        """The same fit with an intercept in place of a column, if its columns add up to a constant; else itself."""
+        if self.design.intercept:
+            return self
+        free = solved(replace(self.design, intercept=True), self.factor, self.n, self.log_weights)
+        if len(free.kept) > len(self.kept):
+            return self
+        columns = self.factor[:, :-1]
+        recoding = free.inverse @ (columns @ free.inverse).T @ columns
+        return replace(free, rss=self.rss, root=recoding @ self.root, df_test=self.df_test)
 
     @cached_property
     def slopes(self) -> list[int]:

@@ -7,34 +7,38 @@ import numpy as np
 from regreport.config.schema import Errors
 from regreport.data.frame import Frame, keys_of
 from regreport.data.scan import by_key, in_sequence, total
-from regreport.design.evaluate import values
+from regreport.design.evaluate import numbers, values
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import covariance_root
+from regreport.wording import count
 
 
-def errors_name(errors: Errors) -> str:
+def errors_name(errors: Errors, fit: Fit) -> str:
+    """`fit` has these errors."""
     if isinstance(errors, str):
         return "classical standard errors" if errors == "classical" else f"{errors.upper()} robust standard errors"
     if errors.cluster is not None:
         return f"standard errors clustered by {errors.cluster}"
-    return f"Newey-West standard errors (lags up to {errors.hac})"
+    authors = "Driscoll-Kraay" if (fit.periods or fit.n) < fit.n else "Newey-West"
+    return f"{authors} standard errors (lags up to {errors.hac})"
 
 
-async def with_errors(fit: Fit, errors: Errors, cluster: Node | None = None) -> Fit:
+async def with_errors(fit: Fit, errors: Errors, cluster: Node | None = None, time: Node | None = None) -> Fit:
     """The meat is summed over the orthonormal basis, where the bread is the identity."""
     if errors == "classical" or fit.obstacle:
         return fit
-    df = fit.df
+    df, periods = fit.df, None
     if isinstance(errors, str):
         meat = await _heteroskedastic(fit, errors)
     elif cluster is not None:
         meat, df = await _clustered(fit, cluster)
     else:
-        meat = await _newey_west(fit, errors.hac or 0)
-    return replace(fit, root=fit.inverse @ covariance_root(meat), df_test=df)
+        assert time is not None
+        meat, periods = await _autocorrelated(fit, time, errors.hac or 0)
+    return replace(fit, root=fit.inverse @ covariance_root(meat), df_test=df, periods=periods)
 
 
 def _scores(fit: Fit, frame: Frame) -> Floats:
@@ -63,17 +67,29 @@ async def _clustered(fit: Fit, cluster: Node) -> tuple[Floats, int]:
     return sums.T @ sums * (groups / (groups - 1) * (fit.n - 1) / fit.df), groups - 1
 
 
-async def _newey_west(fit: Fit, lags: int) -> Floats:
-    """Bartlett weights, with no prewhitening."""
-    if lags >= fit.n:
-        raise Refusal(f"errors.hac: {lags} lags need more than the {fit.n:,} rows that are used. Choose fewer.")
+async def _autocorrelated(fit: Fit, time: Node, lags: int) -> tuple[Floats, int]:
+    """Newey and West's meat over each period's summed scores (Driscoll and Kraay 1998), and the number of periods."""
 
-    def meat(scores: Floats) -> tuple[Floats]:
-        # Bartlett weights are what the moving sums of lags + 1 rows give each pair.
-        padding = np.zeros((lags + 1, scores.shape[1]))
-        running = np.cumsum(np.vstack([padding, scores, padding[1:]]), axis=0)
+    def by_period(rows: Floats) -> Floats:
+        """The time is in the first column."""
+        starts = np.flatnonzero(np.diff(rows[:, 0], prepend=np.nan))
+        if len(starts) == len(rows):
+            return rows
+        return np.column_stack([rows[starts, 0], np.add.reduceat(rows[:, 1:], starts)])
+
+    def series(frame: Frame) -> Floats:
+        return by_period(np.column_stack([numbers(time, frame), _scores(fit, frame)]))
+
+    def meat(periods: Floats) -> tuple[Floats, int]:
+        # Bartlett weights are what the moving sums of lags + 1 periods give each pair.
+        padding = np.zeros((lags + 1, periods.shape[1] - 1))
+        running = np.cumsum(np.vstack([padding, periods[:, 1:], padding[1:]]), axis=0)
         windows = running[lags + 1 :] - running[: len(running) - lags - 1]
-        return (windows.T @ windows / (lags + 1),)
+        return windows.T @ windows / (lags + 1), len(periods)
 
-    (sums,), _, _ = await in_sequence(lambda frame: _scores(fit, frame), meat, lags)
-    return np.asarray(sums * (fit.n / fit.df))
+    (sums, periods), _, _ = await in_sequence(series, meat, lags + 1, lambda a, b: by_period(np.vstack([a, b])))
+    if max(lags, 1) >= periods:
+        raise Refusal(
+            f"errors.hac: the rows cover {count(periods, 'time')}, too few for {count(lags, 'lag')}. Choose fewer."
+        )
+    return np.asarray(sums * (fit.n / fit.df)), periods

@@ -92,6 +92,11 @@ class Study:
     def is_category(self, node: Node) -> bool:
         return self.plan.kind(node) == "category"
 
+    def varies(self, node: Node) -> bool:
+        if self.is_category(node):
+            return len(self.survey.counts[node.name]) > 1
+        return self.spread(node).low < self.spread(node).high
+
     def forecaster(self, fit: Fit) -> Forecaster:
         numeric = [node for node in fit.design.formula.inputs() if not self.is_category(node)]
         ranges = {node: (self.spread(node).low, self.spread(node).high) for node in numeric}
@@ -99,7 +104,7 @@ class Study:
         return Forecaster(fit.design, self.scale, fit.beta, fit.root, fit.sigma, critical, ranges)
 
     async def refit(self, design: Design) -> Fit:
-        return await with_errors(await least_squares(design), self.config.errors, self.plan.cluster)
+        return await with_errors(await least_squares(design), self.config.errors, self.plan.cluster, self.plan.time)
 
     def quartiles(self, node: Node) -> Floats:
         return self.sample.once((node, "quartiles"), lambda: np.quantile(numbers(node, self.sample), [0.25, 0.5, 0.75]))
@@ -158,4 +163,4 @@ async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
         )
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
-    return Study(plan, survey, await with_errors(fit, plan.config.errors, plan.cluster), sample)
+    return Study(plan, survey, await with_errors(fit, plan.config.errors, plan.cluster, plan.time), sample)

@@ -1,7 +1,8 @@
 """The findings that the changes since an earlier run raise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from regreport.config.schema import Acceptance
 from regreport.document import Finding
 from regreport.model.accuracy import Score
 from regreport.monitor.changes import Changes, Shift
@@ -12,12 +13,13 @@ from regreport.wording import fixed, level, listing, percent, sentences, short, 
 
 COVERAGE_SHORTFALL = 0.15
 MOST_FINDINGS = 3
+SHRUNKEN = 0.5
 
 
-def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
+def findings(changes: Changes, earlier: Snapshot, waivers: Sequence[Acceptance] = ()) -> Iterator[Finding]:
     stale = _stale(changes.frozen, earlier)
     failing = (
-        f"The last run's model is {percent(changes.frozen.relative_error)} off on today's rows."
+        f"The last run's model is {percent(changes.frozen.relative_error)} off on the new rows."
         if stale and changes.frozen
         else None
     )
@@ -29,9 +31,13 @@ def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
         was, now = ("text", "numbers") if earlier.state.respelt([name]).profile[name].levels else ("numbers", "text")
         message = f"{name} held {was} in the last run, and now holds {now}."
         yield Finding("drift", "serious", name, message, "Check how the column was exported.", weight=12)
-    yield from rescaled[:MOST_FINDINGS]
-    yield from [_drift(drift) for drift in drifted if drift.column not in named][:MOST_FINDINGS]
-    yield from (_shift(shift, failing) for shift in moved[:MOST_FINDINGS])
+    most = MOST_FINDINGS + len(waivers)  # so that waiving those named cannot hide the next
+    yield from rescaled[:most]
+    yield from [_drift(drift) for drift in drifted if drift.column not in named][:most]
+    yield from (_shift(shift, failing) for shift in moved[:most])
+    if changes.rows_before and changes.rows_after < SHRUNKEN * changes.rows_before:
+        message = f"There are {changes.rows_after:,} rows, where the last run had {changes.rows_before:,}."
+        yield Finding("fewer_rows", "serious", None, message, "Check that the export is complete.", weight=13)
     yield from [stale] if stale else []
     yield from (_new_level(drift) for drift in changes.drift if drift.new_levels)
 
@@ -39,9 +45,16 @@ def findings(changes: Changes, earlier: Snapshot) -> Iterator[Finding]:
 def _unit_change(drift: Drift, factor: float, failing: str | None) -> Finding:
     message = f"{drift.column} is about {short(factor, 2)} times what it was, as if its unit had changed."
     action = "Check how the column was exported."
-    explains = (("coefficient_shift", None), ("stale_model", None))
+    explains = (("coefficient_shift", drift.column), ("stale_model", None))
     return Finding(
-        "unit_change", "serious", drift.column, sentences(message, failing), action, weight=12, explains=explains
+        "unit_change",
+        "serious",
+        drift.column,
+        sentences(message, failing),
+        action,
+        weight=12,
+        explains=explains,
+        may_explain=("coefficient_shift",),
     )
 
 
@@ -57,8 +70,7 @@ def _shift(shift: Shift, failing: str | None) -> Finding:
         f"The {shift.name} coefficient moved {ends}, by {fixed(abs(shift.z), 1)} standard errors.", failing
     )
     action = "Find what changed in the process or the data before you use either model."
-    explains = (("stale_model", None),)
-    return Finding("coefficient_shift", "serious", shift.name, message, action, weight=11, explains=explains)
+    return Finding("coefficient_shift", "serious", shift.name, message, action, weight=11, may_explain=("stale_model",))
 
 
 def _new_level(drift: Drift) -> Finding:
@@ -73,6 +85,6 @@ def _stale(score: Score | None, earlier: Snapshot) -> Finding | None:
         return None
     if binomial_at_most(round(score.coverage * score.rows), score.rows, promised) >= BEYOND_CHANCE / 10:
         return None
-    message = f"The last run's {level(promised)} intervals cover only {percent(score.coverage)} of today's rows."
+    message = f"The last run's {level(promised)} intervals cover only {percent(score.coverage)} of the new rows."
     action = "Stop using that model's predictions until the cause is known."
     return Finding("stale_model", "serious", None, message, action, weight=10)

@@ -1,18 +1,24 @@
 """What changed between two runs, from their files alone."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
+from regreport.config.schema import Config
 from regreport.design.matrix import INTERCEPT
+from regreport.errors import Refusal
 from regreport.model.accuracy import Score
 from regreport.monitor.drift import BEYOND_CHANCE, Drift, drifts
 from regreport.monitor.snapshot import Origin, Snapshot, State
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
-OWN_CODES = ("drift", "unit_change", "coefficient_shift", "stale_model", "new_level")
+OWN_CODES = ("drift", "unit_change", "coefficient_shift", "stale_model", "new_level", "fewer_rows")
+_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time")
+_ROW_KEYS = ("where", "exclude")
 
 
 @dataclass(frozen=True)
@@ -31,32 +37,61 @@ class Changes:
     data_changed: bool
     config_changed: list[str]  # the keys
     software_changed: list[str]
+    model_edited: bool  # in the config
     same_model: bool  # only then does a coefficient keep its meaning
     coefficients: list[Shift]
     drift: list[Drift]
     retyped: list[str]  # the columns that went from numbers to text or back, though the config did not ask it
     new_findings: list[str]
     gone_findings: list[str]
-    frozen: Score | None
+    rows_before: int | None  # those used; or those read, if the config now chooses others
+    rows_after: int
+    frozen: Score | None  # the baseline's model on the rows that its fit never saw
+    frozen_unseen: bool  # false if the baseline's own rows could not be told from them
 
 
 def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | None = None) -> Changes:
     then, past = earlier.origin, earlier.state.respelt(state.profile)
     old, new = _findings(past), _findings(state)
     is_same = _meaning(past, state) == _meaning(state, past)
+    config_before, config_after = _as_config(then), _as_config(origin)
+    edited = [key for key in Config.__struct_fields__ if getattr(config_before, key) != getattr(config_after, key)]
+    is_recoded = _codings(config_before) != _codings(config_after)
+    counted = "rows_read" if set(edited) & set(_ROW_KEYS) else "rows_used"
     return Changes(
         baseline=earlier.run_id,
         data_changed=then.data_sha256 != origin.data_sha256,
-        config_changed=[key for key in then.config | origin.config if then.config.get(key) != origin.config.get(key)],
+        config_changed=edited,
         software_changed=software_changes(then.software, origin.software),
+        model_edited=is_recoded or bool(set(edited) & set(_MODEL_KEYS)),
         same_model=is_same,
         coefficients=_shifts(past, state, is_same),
         drift=drifts(past.profile, state.profile),
-        retyped=_retyped(past, state) if then.config.get("columns") == origin.config.get("columns") else [],
+        retyped=[] if is_recoded else _retyped(past, state),
         new_findings=[finding for finding in new if finding not in old],
         gone_findings=[finding for finding in old if finding not in new],
+        rows_before=getattr(past.data, counted, None),
+        rows_after=getattr(state.data, counted, 0),
         frozen=frozen,
+        frozen_unseen=past.fingerprint is not None,
     )
+
+
+def _as_config(origin: Origin) -> Config:
+    """With today's default for each key that its release did not have."""
+    try:
+        return msgspec.convert(origin.config, Config)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"A run's recorded config is damaged, or is from a later regreport: {error}") from None
+
+
+def _codings(config: Config) -> dict[str, object]:
+    return {name: (own.type, own.reference) for name, own in config.columns.items() if own.type or own.reference}
+
+
+def _unspaced(text: str) -> str:
+    """A term or a coefficient's name, without what may differ between two spellings of it."""
+    return re.sub(r"[\s`]", "", text).casefold()
 
 
 def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]:
@@ -66,9 +101,9 @@ def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]
 
 
 def _meaning(state: State, other: State) -> object:
-    derived = {name: text for name, text in state.recipe.derive.items() if name in other.recipe.derive}
-    predictors = sorted(map(str.casefold, state.model.predictors))
-    return state.model.response, predictors, state.recipe.intercept, derived
+    derived = {name: _unspaced(text) for name, text in state.recipe.derive.items() if name in other.recipe.derive}
+    predictors = sorted(map(_unspaced, state.model.predictors))
+    return _unspaced(state.model.response), predictors, state.recipe.intercept, derived
 
 
 def _retyped(before: State, after: State) -> list[str]:
@@ -104,9 +139,9 @@ def _findings(state: State) -> list[str]:
 def _shifts(before: State, after: State, is_same: bool) -> list[Shift]:
     """The largest first. The two runs are taken as independent, which understates a move if they share rows."""
     earlier, shifts = {row.name: row for row in before.model.coefficients}, []
-    folded, is_rebased = {name.casefold(): row for name, row in earlier.items()}, _rebased(before, after)
+    folded, is_rebased = {_unspaced(name): row for name, row in earlier.items()}, _rebased(before, after)
     for row in after.model.coefficients:
-        old = earlier.get(row.name) or folded.get(row.name.casefold())
+        old = earlier.get(row.name) or folded.get(_unspaced(row.name))
         if old is None or is_rebased(row.name) or old.estimate is None or row.estimate is None:
             continue
         gap, error = row.estimate - old.estimate, float(np.hypot(old.std_error or np.nan, row.std_error or np.nan))

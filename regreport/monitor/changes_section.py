@@ -1,13 +1,16 @@
 """The changes since an earlier run, in words: for the report, and for `regreport diff`."""
 
+from collections.abc import Sequence
+
 from regreport import cells
+from regreport.config.schema import Acceptance
 from regreport.document import Block, Bullets, Cell, Facts, Heading, Section, Table
 from regreport.model.accuracy import Score
 from regreport.monitor.change_findings import findings
 from regreport.monitor.changes import Changes
 from regreport.monitor.drift import BEYOND_CHANCE, LARGE
 from regreport.monitor.snapshot import Snapshot
-from regreport.wording import level, listing, number, percent, sentences, supported
+from regreport.wording import count, level, listing, number, percent, sentences, supported
 
 TITLE = "Changes since the last run"
 SHOWN_ROWS = 15
@@ -72,18 +75,23 @@ def tables(changes: Changes) -> list[Table]:
     return [table for table in both if table.rows]
 
 
-def describe(changes: Changes | None, earlier: Snapshot | None) -> Section:
+def describe(changes: Changes | None, earlier: Snapshot | None, waivers: Sequence[Acceptance]) -> Section:
     if changes is None or earlier is None:
         return Section("changes", TITLE, "No earlier run serves as a baseline.")
     blocks: list[Block] = [Bullets([f"Compared with run {earlier.run_id}.", *particulars(changes)]), *tables(changes)]
-    if changes.frozen:
-        blocks += [Heading("The last run's model on today's rows"), _frozen_facts(changes.frozen, earlier)]
+    if changes.frozen and not changes.frozen.rows:
+        blocks.append("That run's model is not scored, since no row was found that its fit never saw.")
+    elif changes.frozen:
+        rows = count(changes.frozen.rows, "new row") if changes.frozen_unseen else "today's rows"
+        blocks += [Heading(f"The last run's model on {rows}"), _frozen_facts(changes.frozen, earlier)]
+        if not changes.frozen_unseen:
+            blocks.append("That run did not record its rows. Any that are among today's make its model look better.")
     else:
         blocks.append(
             "That run's model cannot be scored on today's rows: this run does not read all its columns, "
             "or it had no estimates."
         )
-    return Section("changes", TITLE, headline(changes, earlier), blocks, list(findings(changes, earlier)))
+    return Section("changes", TITLE, headline(changes, earlier), blocks, list(findings(changes, earlier, waivers)))
 
 
 def _frozen_facts(score: Score, earlier: Snapshot) -> Facts:

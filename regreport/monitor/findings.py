@@ -47,6 +47,10 @@ def _lacking(config: Config) -> dict[str, str]:
         "forecast": ("time", config.time),
         "out_of_range": ("range", any(column.range for column in config.columns.values())),
         "sign": ("sign", any(column.sign for column in config.columns.values())),
+        "extrapolation": ("predict", config.predict),
+        "few_clusters": ("errors: {cluster: ...}", config.cluster),
+        "intercept": ("intercept: false", not config.intercept),
+        "left_out": ("predictors: all", config.predictors == "all"),
     }
     return {code: key for code, (key, declared) in needs.items() if not declared}
 
@@ -56,7 +60,10 @@ def waives(waiver: Acceptance, finding: Finding) -> bool:
 
 
 def folded(findings: Sequence[Finding], waivers: Sequence[Acceptance], as_of: datetime.date) -> list[Finding]:
-    """A cause takes on the gravity of its symptoms, which become notes."""
+    """A cause takes on the gravity of its symptoms, which become notes.
+
+    A waived one keeps only those that it is shown to cause.
+    """
 
     def reason(finding: Finding) -> str | None:
         return next((waiver.reason for waiver in waivers if waives(waiver, finding) and as_of <= waiver.until), None)
@@ -65,12 +72,17 @@ def folded(findings: Sequence[Finding], waivers: Sequence[Acceptance], as_of: da
         (replace(finding, accepted=reason(finding)) for finding in findings), key=lambda finding: -finding.weight
     )
     for place in range(len(result)):
-        for other, symptom in enumerate(result):
-            cause = result[place]
+        for other in [*range(len(result))] * 2:
+            cause, symptom = result[place], result[other]
             is_explained = {(symptom.code, None), (symptom.code, symptom.subject)} & set(cause.explains)
-            if is_explained and not symptom.cause and not cause.cause:
+            is_presumed = symptom.code in cause.may_explain and not cause.accepted
+            if (is_explained or is_presumed) and not symptom.cause and not cause.cause:
                 gravest = min(cause.severity, "note" if symptom.accepted else symptom.severity, key=_GRAVITY.index)
                 action = f"This is likely a symptom: deal with the {cause.code.replace('_', ' ')} finding first."
-                result[place] = replace(cause, severity=gravest)
+                result[place] = replace(
+                    cause,
+                    severity=gravest,
+                    explains=cause.explains + symptom.explains * bool(is_explained and cause.accepted),
+                )
                 result[other] = replace(symptom, severity="note", cause=cause.code, action=action, yaml=None)
     return sorted(result, key=lambda finding: (_GRAVITY.index(finding.severity), -finding.weight))

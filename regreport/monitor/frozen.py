@@ -1,9 +1,8 @@
-"""An earlier run's model, rebuilt from its files and scored on today's rows."""
+"""An earlier run's model, rebuilt from its files and scored on the rows that its fit never saw."""
 
 import numpy as np
 
 from regreport.data.frame import Frame
-from regreport.data.scan import among
 from regreport.design.inverse import scale_of
 from regreport.design.matrix import make_design
 from regreport.design.names import Names
@@ -11,6 +10,7 @@ from regreport.design.plan import Formula
 from regreport.errors import Refusal
 from regreport.model.accuracy import Forecaster, Score
 from regreport.model.study import Study
+from regreport.monitor.fingerprint import unseen_rows
 from regreport.monitor.snapshot import State
 from regreport.stats.arrays import Floats, Mask
 from regreport.stats.distributions import t_critical
@@ -23,7 +23,7 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
         forecaster = _rebuilt(state.respelt(study.plan.columns), study) if state else None
     except Refusal:
         return None
-    if forecaster is None:
+    if state is None or forecaster is None:
         return None
     design = forecaster.design
 
@@ -32,7 +32,10 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
 
     if not is_complete(study.sample).any():
         return None
-    return await among(is_complete, forecaster.score())
+    if state.fingerprint is None:
+        return await forecaster.score(is_complete)
+    is_unseen = await unseen_rows(state.fingerprint, study)
+    return is_unseen and await forecaster.score(lambda frame: is_complete(frame) & is_unseen(frame))
 
 
 def _rebuilt(state: State, study: Study) -> Forecaster | None:

@@ -11,6 +11,7 @@ from regreport.design.evaluate import numbers
 from regreport.design.survey import Survey
 from regreport.design.syntax import Node
 from regreport.model.study import Study
+from regreport.monitor.fingerprint import Fingerprint
 
 T = TypeVar("T")
 PERCENTILES = 100
@@ -60,6 +61,11 @@ class StoredFinding(msgspec.Struct, frozen=True):
     subject: str | None
 
 
+class StoredData(msgspec.Struct, frozen=True):
+    rows_read: int
+    rows_used: int
+
+
 class State(msgspec.Struct, frozen=True):
     """The part of results.json that runs are compared on."""
 
@@ -67,6 +73,8 @@ class State(msgspec.Struct, frozen=True):
     recipe: Recipe
     profile: dict[str, Profile]
     findings: list[StoredFinding]
+    data: StoredData | None = None
+    fingerprint: Fingerprint | None = None
 
     def respelt(self, columns: Collection[str]) -> "State":
         """With its columns named as today's header names them."""
