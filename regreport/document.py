@@ -17,6 +17,8 @@ Outcome = Literal["pass", "warn", "fail", "not assessed"]
 
 @dataclass(frozen=True)
 class Finding:
+    """A finding as it is worded."""
+
     code: str
     severity: Severity
     subject: str | None
@@ -24,11 +26,6 @@ class Finding:
     action: str
     yaml: str | None = None  # to paste into the config
     section: str = ""  # the key of the section that holds the evidence
-    weight: float = field(default=0.0, repr=False)  # ranks findings of one severity, largest first
-    explains: tuple[tuple[str, str | None], ...] = field(default=(), repr=False)  # code, and subject or None for any
-    may_explain: tuple[str, ...] = field(
-        default=(), repr=False
-    )  # codes that it likely explains, with no refit to show it
     cause: str | None = None  # the code of the finding that this one is a symptom of
     accepted: str | None = None  # the reason, while a waiver holds
 

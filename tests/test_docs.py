@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, linear, results
 
-from regreport.monitor.findings import CODES
+from regreport.judge.codes import CODES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

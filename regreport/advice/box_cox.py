@@ -8,6 +8,7 @@ from regreport.data.frame import Frame
 from regreport.data.scan import together, total
 from regreport.model.fit import Fit
 from regreport.model.study import Study
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.curves import Curve, chebyshev_nodes, first_above, lagrange_weights, lowest, through
 
@@ -23,7 +24,7 @@ class BoxCox:
     power: float
     lower: float
     upper: float
-    deviance: Curve = field(repr=False)  # −2 log-likelihood, less its minimum
+    deviance: Curve = field(metadata=INTERNAL)  # −2 log-likelihood, less its minimum
 
 
 @dataclass(frozen=True)

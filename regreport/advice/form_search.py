@@ -101,7 +101,7 @@ def _standardised(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def _penalties(forms: Sequence[Form], rows: int) -> Floats:
     each = max(np.log(rows) + EVIDENCE, LEAST_GAIN * rows)
-    return np.array([0 if form.oddness is None else each + form.oddness * max(1, each / 40) for form in forms])
+    return np.array([0 if form.penalty is None else each + form.penalty * max(1, each / 40) for form in forms])
 
 
 def _descend(gram: Floats, response: int, options: _Options, rows: int) -> tuple[float, Ints, Floats]:

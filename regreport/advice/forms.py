@@ -18,17 +18,17 @@ LADDER = {
     -0.5: ("1/sqrt({})", 4),
     3: ("{}^3", 4),
 }
-SHIFT_ODDNESS = 4
-SQUARE_ODDNESS = 8
+SHIFT_PENALTY = 4
+SQUARE_PENALTY = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    """`oddness` is None for the column as it stands."""
+    """`penalty` is None for the column as it stands."""
 
     texts: tuple[str, ...]
     columns: tuple[Floats, ...]
-    oddness: float | None = None
+    penalty: float | None = None
     log_slope: Floats | float = 0.0  # of the transform, which lets a response's likelihoods compare
 
 
@@ -37,8 +37,8 @@ def _ladder(name: str, values: Floats) -> list[Form]:
     centred = logs - logs.mean()
     columns = powers_of(centred, np.array(list(LADDER), float)).T
     return [
-        Form((spelling.format(quoted(name)),), (column,), oddness, power * centred - logs)
-        for (power, (spelling, oddness)), column in zip(LADDER.items(), columns, strict=True)
+        Form((spelling.format(quoted(name)),), (column,), penalty, power * centred - logs)
+        for (power, (spelling, penalty)), column in zip(LADDER.items(), columns, strict=True)
     ]
 
 
@@ -53,20 +53,20 @@ def response_forms(name: str, values: Floats, spread: Spread) -> list[Form]:
 
 def predictor_forms(text: str, name: str, values: Floats, spread: Spread) -> list[Form]:
     centred = (values - spread.mean) / spread.sd
-    square = Form((text, f"{quoted(name)}^2"), (centred, centred**2), SQUARE_ODDNESS)
+    square = Form((text, f"{quoted(name)}^2"), (centred, centred**2), SQUARE_PENALTY)
     if spread.low > 0:
         return [*_ladder(name, values), square]
     if spread.low == 0:
         rungs = [(power, *LADDER[power]) for power in (0.5, 2, 3)]
         powers = [
-            Form((spelling.format(quoted(name)),), ((values / spread.high) ** power,), odd)
-            for power, spelling, odd in rungs
+            Form((spelling.format(quoted(name)),), ((values / spread.high) ** power,), penalty)
+            for power, spelling, penalty in rungs
         ]
         return [_log1p(name, values), *powers, square]
     gaps = spread.sd * np.array([0.05, 0.2, 0.8])
     shifts = dict.fromkeys(_rounded_up(gap - spread.low, gap) for gap in gaps)
     logs = [
-        Form((f"log({quoted(name)} + {shift:.15g})",), (np.log(values + shift),), SHIFT_ODDNESS) for shift in shifts
+        Form((f"log({quoted(name)} + {shift:.15g})",), (np.log(values + shift),), SHIFT_PENALTY) for shift in shifts
     ]
     return [*logs, square]
 

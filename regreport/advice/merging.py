@@ -6,13 +6,10 @@ import numpy as np
 
 from regreport.design.matrix import CodedTerm
 from regreport.design.syntax import quoted
-from regreport.document import Finding, Section
-from regreport.model.accuracy import HeldOut
+from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.study import Study
-from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import t_critical
-from regreport.wording import listing
 
 MOST_LEVELS = 40
 ALIKE_P = 0.2
@@ -21,7 +18,7 @@ ALIKE_P = 0.2
 @dataclass(frozen=True)
 class Merging:
     groups: dict[str, list[list[str]]]  # for each category that has alike levels, all its levels in groups
-    merged: Trial
+    merged: Alternative
 
 
 async def measure(study: Study) -> Merging | None:
@@ -36,7 +33,7 @@ async def measure(study: Study) -> Merging | None:
     for term in study.plan.declared.predictors:
         lists = (", ".join(f'"{level}"' for level in group) for group in groups.get(term, [])[1:])
         texts += [f"{quoted(term.node.name)} in [{levels}]" for levels in lists] or [term.text]
-    trial = await try_formula(study, "Levels merged", study.plan.formula(study.response.text, texts))
+    trial = await evaluate(study, Proposal("Levels merged", "merging", study.plan.formula(study.response.text, texts)))
     return Merging({term.text: own for term, own in groups.items()}, trial)
 
 
@@ -69,26 +66,3 @@ def _alike(coded: CodedTerm, study: Study) -> list[list[str]]:
         )
         groups[first] += groups.pop(second)
     return groups
-
-
-def describe(result: Merging | None, error: HeldOut, study: Study) -> Section:
-    if result is None:
-        return Section("selection", "", "")
-    alike = "; ".join(
-        f"in {term}, {listing(group)}"
-        for term, groups in result.groups.items()
-        for group in [g for g in groups if len(g) > 1][:4]
-    )
-    message = (
-        f"These levels do not differ clearly: {alike}. Merged, the leave-one-out error is "
-        f"{study.against(result.merged.left_out.rmse, error.rmse)}."
-    )
-    finding = Finding(
-        "alike_levels",
-        "note",
-        listing(result.groups),
-        message,
-        "Merge them only if they are alike in meaning too.",
-        result.merged.yaml,
-    )
-    return Section("selection", "", "", findings=[finding])

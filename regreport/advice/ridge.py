@@ -1,76 +1,21 @@
-"""Ridge regression on the scale of MASS::lm.ridge, from one singular value decomposition of the factor R."""
+"""The choice of ridge's λ."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from regreport.data.frame import Frame
 from regreport.data.scan import total
 from regreport.diagnostics.collinearity import VIF_LIMIT
-from regreport.model.fit import Fit
+from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.ridge_path import RidgePath
 from regreport.model.study import Study
-from regreport.model.trial import Trial, score_fit
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.curves import first_above, lowest, through
-from regreport.stats.least_squares import norms, row_squares
+from regreport.stats.least_squares import row_squares
 
 POINTS_PER_DECADE = 3
-
-
-@dataclass(frozen=True, eq=False)
-class Path:
-    """The fit at any λ. The standardised predictors are U·diag(singular)·directionsᵀ."""
-
-    fit: Fit
-    singular: Floats
-    directions: Floats  # a row for each column of [1 X], zero for one that does not vary
-    to_basis: Floats  # the weighted [1 X] @ to_basis = U·diag(singular)
-    products: Floats  # Uᵀy
-    unexplained: float
-
-    @classmethod
-    def of(cls, fit: Fit) -> "Path":
-        """Weights count as if their mean were 1."""
-        spreads = norms(fit.centred)[:-1]
-        varies = spreads > 1e-12 * norms(fit.factor)[:-1]
-        varies[0] = False
-        scaling = np.where(varies, np.sqrt(fit.n) / spreads, 0)
-        left, singular, right = np.linalg.svd(fit.centred[:, :-1] * scaling, full_matrices=False)
-        rank = min(int((singular > 1e-11 * singular[0]).sum()), fit.n - fit.design.intercept)
-        to_basis = right[:rank].T * scaling[:, None]
-        to_basis[0] = -fit.means[:-1] @ to_basis * fit.design.intercept
-        products = left[:, :rank].T @ fit.centred[:, -1]
-        unexplained = float(((fit.centred[:, -1] - left[:, :rank] @ products) ** 2).sum())
-        return cls(fit, singular[:rank], right[:rank].T, to_basis, products, unexplained)
-
-    def shrunk(self, penalties: Floats) -> Floats:
-        """1/(d² + λ), a column for each λ."""
-        return np.asarray(1 / np.add.outer(self.singular**2, penalties))
-
-    def slopes(self, penalties: Floats) -> Floats:
-        """On the basis."""
-        return self.shrunk(penalties) * (self.singular * self.products)[:, None]
-
-    def rss(self, penalties: Floats) -> Floats:
-        return np.asarray(self.unexplained + self.products**2 @ (penalties * self.shrunk(penalties)) ** 2)
-
-    def gcv(self, penalties: Floats) -> Floats:
-        return np.asarray(self.rss(penalties) / (self.fit.n - self.singular**2 @ self.shrunk(penalties)) ** 2)
-
-    def largest_vif(self, penalties: Floats) -> Floats:
-        return np.asarray(
-            (self.directions**2 @ (self.fit.n * (self.singular[:, None] * self.shrunk(penalties)) ** 2)).max(axis=0)
-        )
-
-    def at(self, penalty: float) -> Fit:
-        """As a Fit with no standard errors, whose leverages are ridge's own."""
-        fit, penalties = self.fit, np.array([penalty])
-        constant = np.eye(len(fit.beta), 1) * fit.design.intercept
-        beta = (self.to_basis @ self.slopes(penalties) + constant * fit.means[-1])[:, 0]
-        inverse = np.column_stack(
-            [constant / np.sqrt(fit.total_weight), self.to_basis * np.sqrt(self.shrunk(penalties)[:, 0])]
-        )
-        return replace(fit, beta=beta, inverse=inverse, rss=float(self.rss(penalties)[0]), root=inverse * np.nan)
 
 
 @dataclass(frozen=True)
@@ -90,15 +35,15 @@ class Ridge:
     r_squared: float
     loo_rmse: float
     largest_vif: float
-    path: Path = field(repr=False)
-    trial: Trial = field(repr=False)
-    grid: Floats = field(repr=False)
-    errors: Floats = field(repr=False)  # the mean squared leave-one-out error along the grid
-    error_limit: float = field(repr=False)
+    path: RidgePath = field(metadata=INTERNAL)
+    trial: Alternative = field(metadata=INTERNAL)
+    grid: Floats = field(metadata=INTERNAL)
+    errors: Floats = field(metadata=INTERNAL)  # the mean squared leave-one-out error along the grid
+    error_limit: float = field(metadata=INTERNAL)
 
 
 async def measure(study: Study) -> Ridge:
-    fit, path = study.fit, Path.of(study.fit)
+    fit, path = study.fit, RidgePath.of(study.fit)
     rules = _closed_rules(path)
     logs = _log_grid(path, rules["hkb"])
     errors, spreads = await _leave_one_out(path, np.exp(logs))
@@ -115,15 +60,16 @@ async def measure(study: Study) -> Ridge:
 
     rules = {"gcv": penalty_at(lowest(lambda at: path.gcv(np.exp(at)), logs)), "loo": penalty_at(least), **rules}
     penalty = penalty_at(suggested) if study.config.ridge.penalty is None else study.config.ridge.penalty
-    trial = await score_fit(study, "Ridge", path.at(penalty))
+    trial = await evaluate(study, Proposal("Ridge", "ridge", penalty=penalty), path)
+    assert trial.ridge is not None
     return Ridge(
         lambda_=penalty,
         glmnet_lambda=penalty * np.sqrt(fit.tss / fit.total_weight) / fit.n,
         suggested_lambda=penalty_at(suggested),
         reason=reason,
         rules=rules,
-        coefficients=[Estimate(fit.design.names[column], trial.fit.beta[column]) for column in fit.design.columns],
-        r_squared=trial.fit.r_squared,
+        coefficients=[Estimate(fit.design.names[column], trial.ridge.beta[column]) for column in fit.design.columns],
+        r_squared=trial.r_squared,
         loo_rmse=trial.loo_rmse,
         largest_vif=float(path.largest_vif(np.array([penalty]))[0]),
         path=path,
@@ -134,7 +80,7 @@ async def measure(study: Study) -> Ridge:
     )
 
 
-def _closed_rules(path: Path) -> dict[str, float]:
+def _closed_rules(path: RidgePath) -> dict[str, float]:
     """Hoerl, Kennard and Baldwin's and Lawless and Wang's, with MASS's p − 2."""
     fit, spare = path.fit, len(path.singular) - 2
     scaled = spare * fit.sigma**2 if spare >= 0 else np.nan
@@ -144,7 +90,7 @@ def _closed_rules(path: Path) -> dict[str, float]:
     }
 
 
-def _log_grid(path: Path, hkb: float) -> Floats:
+def _log_grid(path: RidgePath, hkb: float) -> Floats:
     """From where λ changes nothing to where nothing is left of the slopes."""
     noise = path.fit.sigma**2 / ((path.products / path.singular) ** 2).sum()
     weakest = path.singular[-1] ** 2
@@ -153,7 +99,7 @@ def _log_grid(path: Path, hkb: float) -> Floats:
     return np.linspace(np.log(low), np.log(high), int(POINTS_PER_DECADE * np.log10(high / low)) + 2)
 
 
-async def _leave_one_out(path: Path, penalties: Floats) -> tuple[Floats, Floats]:
+async def _leave_one_out(path: RidgePath, penalties: Floats) -> tuple[Floats, Floats]:
     """The mean of (e/(1 − h))² at each λ, and its standard error."""
     fit, slopes, shrunk = path.fit, path.slopes(penalties), path.shrunk(penalties)
     scale = np.sqrt(fit.tss / fit.n)

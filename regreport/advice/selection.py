@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport import cells
 from regreport.advice.subsets import Subsets
 from regreport.data.frame import Frame, keys_of
 from regreport.data.scan import together, total
@@ -13,22 +12,17 @@ from regreport.design.evaluate import numbers, values
 from regreport.design.matrix import CodedTerm
 from regreport.design.plan import Formula
 from regreport.design.syntax import Term
-from regreport.document import Cell, Finding, Section, Table
-from regreport.model.accuracy import HeldOut
+from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.hypotheses import Claim
 from regreport.model.study import Study
-from regreport.model.trial import Trial, try_formula
 from regreport.stats.arrays import Floats, Ints, Mask
-from regreport.stats.hashing import lottery
+from regreport.stats.hashing import seeded_uniform
 from regreport.stats.least_squares import norms
-from regreport.wording import count, listing, sentences
 
-TITLE = "Selection"
 RESAMPLES = 100
 WIDE_COLUMNS = 60  # past this, fewer resamples of fewer bundles
 WIDE_RESAMPLES = 25
 MOST_RESAMPLED_COLUMNS = 300
-SHOWN_ROWS = 25
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,7 @@ class Selection:
     terms: list[Choice]
     resamples: int
     distinct_models: int
-    reduced: Trial | None
+    reduced: Alternative | None
 
 
 def requires(term: Term, other: Term) -> bool:
@@ -104,10 +98,14 @@ def _needs(terms: Sequence[CodedTerm]) -> Mask:
     return needs
 
 
-async def _reduced(study: Study, selected: set[Term]) -> Trial | None:
+async def _reduced(study: Study, selected: set[Term]) -> Alternative | None:
     kept = tuple(term for term in study.plan.declared.predictors if term in selected)
     is_other_model = 0 < len(kept) < len(study.plan.declared.predictors)
-    return await try_formula(study, "Reduced", Formula(study.response, kept)) if is_other_model else None
+    return (
+        await evaluate(study, Proposal("Reduced", "selection", Formula(study.response, kept)))
+        if is_other_model
+        else None
+    )
 
 
 async def _resampled(study: Study, subsets: Subsets, columns: list[int]) -> Mask:
@@ -136,7 +134,9 @@ async def _bundle_grams(study: Study, columns: list[int], bundles: int) -> Float
     def bundle_of(frame: Frame) -> Ints:
         if time and cuts is not None and not cluster:
             return np.searchsorted(cuts, numbers(time, frame))
-        return (lottery(keys_of(values(cluster, frame)) if cluster else frame.row, seed + 1) * bundles).astype(np.int64)
+        return (seeded_uniform(keys_of(values(cluster, frame)) if cluster else frame.row, seed + 1) * bundles).astype(
+            np.int64
+        )
 
     def grams(frame: Frame) -> Floats:
         own = bundle_of(frame).astype(np.int16)
@@ -153,57 +153,3 @@ async def _bundle_grams(study: Study, columns: list[int], bundles: int) -> Float
         return np.array([piece @ piece.T for piece in pieces])
 
     return await total(grams)
-
-
-def describe(result: Selection | None, error: HeldOut, study: Study) -> Section:
-    if result is None:
-        return Section("selection", TITLE, f"Not assessed: {study.fit.obstacle or 'there is only one term'}.")
-    dropped = [choice.term for choice in result.terms if not choice.selected]
-    stable = f" in all {result.resamples} resamples" if result.distinct_models == 1 else ""
-    if not dropped and not any(choice.frequency < 0.8 for choice in result.terms):
-        least = (
-            f"Each is chosen in at least {min(choice.frequency for choice in result.terms):.0%} of "
-            f"{result.resamples} resamples."
-        )
-        return Section(
-            "selection",
-            TITLE,
-            sentences(f"Every term earns its place by BIC{stable}.", least if result.distinct_models > 1 else None),
-        )
-    lead = f"BIC would drop {listing(dropped)}." if dropped else "Every term earns its place by BIC."
-    lead = "No term earns its place by BIC." if len(dropped) == len(result.terms) else lead
-    varied = (
-        f"The choice varies: {result.resamples} resamples give {result.distinct_models} different models."
-        if result.distinct_models > 1
-        else None
-    )
-    rows: list[list[Cell]] = [
-        [
-            choice.term,
-            "always kept" if choice.protected else "kept" if choice.selected else "dropped",
-            cells.percent(choice.frequency),
-        ]
-        for choice in sorted(result.terms, key=lambda choice: (not choice.selected, -np.nan_to_num(choice.frequency)))
-    ]
-    caption = (
-        f"The choice by {result.method}, and how often a seeded resample makes it. "
-        "P-values computed after such a choice are optimistic."
-    )
-    if overruled := [choice.term for choice in result.terms if not choice.selected and choice.frequency > 0.5]:
-        caption += f" Most resamples keep {listing(overruled)}, so other subsets fit about as well."
-    table = Table("selection", caption, ["Term", "Choice", "Chosen in resamples"], rows, SHOWN_ROWS)
-    return Section("selection", TITLE, sentences(lead, varied), [table], _findings(result, dropped, error, study))
-
-
-def _findings(result: Selection, dropped: list[str], error: HeldOut, study: Study) -> list[Finding]:
-    if result.reduced is None:
-        return []
-    message = (
-        f"Without {listing(dropped) if len(dropped) < 7 else count(len(dropped), 'term')}, the leave-one-out error is "
-        f"{study.against(result.reduced.left_out.rmse, error.rmse)}."
-    )
-    action = sentences(
-        "Use the smaller model if you want a simpler one; keep a term that theory or fairness of comparison needs.",
-        "It may regain rows that are now missing, which would change these figures." if study.survey.missing else None,
-    )
-    return [Finding("selection", "note", None, message, action, result.reduced.yaml)]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regreport.advice.box_cox import BoxCox, InverseResponse
 from regreport.advice.form_search import Choice, search
 from regreport.advice.forms import Form, predictor_forms, response_forms
 from regreport.data.scan import together
@@ -14,15 +13,13 @@ from regreport.design.plan import Formula
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.influence import Extremes, find_extremes
-from regreport.model.accuracy import HeldOut
+from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.study import Study
-from regreport.model.trial import Trial, fit_formula, score_fit
+from regreport.published import INTERNAL
 
 MIN_DF = 6
 MIN_DISTINCT = 4
 MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
-FAR_NARROWER = 0.5
-_GRADES = {"pass": 0, "warn": 1, "fail": 2}
 
 
 @dataclass(frozen=True)
@@ -36,27 +33,12 @@ class Swap:
 
 @dataclass(frozen=True)
 class Candidate:
-    trial: Trial
+    trial: Alternative
     swaps: list[Swap]
     set_aside: list[str]
     checks: list[Check]
     narrowing: float  # the fall in the residual standard error, at a typical value of the response
-    extremes: Extremes = field(repr=False)
-
-
-@dataclass(frozen=True)
-class Suggested:
-    response: str
-    predictors: list[str]
-
-
-@dataclass(frozen=True)
-class Transforms:
-    box_cox: BoxCox | None
-    inverse_response: InverseResponse | None
-    suggested: Suggested | None
-    evidence: Candidate | None
-    rejected: Candidate | None  # found by the search, but no better when refitted
+    extremes: Extremes = field(metadata=INTERNAL)
 
 
 def obstacle(study: Study) -> str | None:
@@ -75,29 +57,27 @@ async def find_candidate(study: Study) -> Candidate | None:
         Swap(
             coded.term.text,
             form.texts,
-            [other.texts[0] for other in others if other.oddness is not None and len(other.texts) == 1],
+            [other.texts[0] for other in others if other.penalty is not None and len(other.texts) == 1],
         )
         for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True)
-        if form.oddness is not None
+        if form.penalty is not None
     ]
     becomes = {swap.term: swap.becomes for swap in swaps}
     formula = study.plan.formula(
         choice.response.texts[0], [new for text in study.plan.declared.texts for new in becomes.get(text, [text])]
     )
-    if choice.response.oddness is not None:
+    if choice.response.penalty is not None:
         swaps.insert(0, Swap(study.response.text, choice.response.texts, []))
     return await _tried(study, formula, swaps, study.row_names(study.sample.take(choice.set_aside))) if swaps else None
 
 
 async def _tried(study: Study, formula: Formula, swaps: list[Swap], set_aside: list[str]) -> Candidate:
-    fit = await fit_formula(study, formula)
-    trial, checks, extremes = await together(
-        score_fit(study, "Transformed", fit), assumptions.measure(fit, study.sample), find_extremes(fit)
-    )
+    trial = await evaluate(study, Proposal("Transformed", "transform", formula))
+    checks, extremes = await together(assumptions.measure(trial.fit, study.sample), find_extremes(trial.fit))
     return Candidate(trial, swaps, set_aside, [*checks, extremes.check], _narrowing(trial, study), extremes)
 
 
-def _narrowing(trial: Trial, study: Study) -> float:
+def _narrowing(trial: Alternative, study: Study) -> float:
     """By the geometric mean of the way back's slope, as in the Box-Cox likelihood."""
     fit, stretch = trial.fit, 1.0
     if trial.response != study.response.text:
@@ -142,33 +122,3 @@ def _search(study: Study, terms: list[CodedTerm]) -> Choice:
     searched = {coded.columns.start for coded in terms}
     fixed = rows.x[:, [column for column in study.fit.slopes if column not in searched]]
     return search(responses, predictors, fixed, rows.root_weights**2)
-
-
-def mended(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
-    """The checks that only the candidate passes; none, if the others lose as much as they gain."""
-    steps = [_steps_down(after, before) for after in candidate.checks]
-    passed = [after for after, step in zip(candidate.checks, steps, strict=True) if step < 0 and after.status == "pass"]
-    return passed if sum(steps) < 0 else []
-
-
-def worsened(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
-    return [after for after in candidate.checks if _steps_down(after, before) > 0]
-
-
-def _steps_down(after: Check, before: dict[str, Check]) -> int:
-    old, new = (_GRADES.get(check.status) for check in (before[after.name], after))
-    return 0 if old is None or new is None else new - old
-
-
-def conclude(
-    powers: tuple[BoxCox | None, InverseResponse | None],
-    candidate: Candidate | None,
-    error: HeldOut,
-    before: dict[str, Check],
-) -> Transforms:
-    """A candidate stands if it predicts better, mends a check, or fits the typical row far better."""
-    if candidate is None or not (
-        candidate.trial.left_out.rmse < error.rmse or mended(candidate, before) or candidate.narrowing >= FAR_NARROWER
-    ):
-        return Transforms(*powers, None, None, candidate)
-    return Transforms(*powers, Suggested(candidate.trial.response, candidate.trial.predictors), candidate, None)

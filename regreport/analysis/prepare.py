@@ -23,9 +23,9 @@ from regreport.design.selection import Selection
 from regreport.design.survey import Survey, take_survey
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
+from regreport.judge.codes import check_codes
 from regreport.model.hypotheses import Claim, read_claims
 from regreport.model.predictions import checked_rows
-from regreport.monitor.findings import check_codes
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from regreport.audit.folders import inside
 from regreport.audit.manifest import MANIFEST, RESULTS, Manifest, read_json, read_snapshot
+from regreport.describe import changes as changes_section
+from regreport.describe.findings import worded
 from regreport.document import Table
-from regreport.monitor import change_findings, changes_section
+from regreport.judge.baseline_rules import BASELINE_RULES, Since
+from regreport.judge.rule import apply
 from regreport.monitor.changes import compare
 from regreport.wording import number, percent
 
@@ -39,7 +42,7 @@ def _one_model(first: Path, second: Path) -> Iterator[str]:
     if before.error is not None and after.error is not None:
         yield f"Leave-one-out error: {number(before.error)}, now {number(after.error)}."
     yield from changes_section.particulars(changes)
-    yield from (finding.message for finding in change_findings.findings(changes, earlier))
+    yield from (worded(finding).message for finding in apply(BASELINE_RULES, Since(changes, earlier)))
     recorded = read_json(second, RESULTS, dict)["changes"]
     if (
         recorded

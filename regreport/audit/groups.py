@@ -9,9 +9,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from regreport.analysis.conclude import FORMAT
-from regreport.analysis.plain import plain
 from regreport.analysis.prepare import Loaded, check_exclusions
+from regreport.analysis.results import FORMAT
 from regreport.audit import groups_section, methods
 from regreport.audit.manifest import Digest, Inputs, sha256
 from regreport.audit.runs import Precedent, Run, about, single_run, timestamp, title_of
@@ -24,7 +23,8 @@ from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, Verdict
 from regreport.errors import Refusal
-from regreport.monitor.gates import is_within
+from regreport.judge.gates import is_within
+from regreport.published import plain
 from regreport.stats.distributions import chi_squared_above
 
 

@@ -30,7 +30,7 @@ from regreport.document import (
     Table,
 )
 from regreport.errors import Refusal
-from regreport.monitor.changes import OWN_CODES
+from regreport.judge.codes import BASELINE_CODES
 from regreport.wording import count
 
 INDEX = "index.html"
@@ -66,7 +66,7 @@ def find_precedent(file: ConfigFile, history: Path | None, inputs: Inputs, withi
             damage = damage or refusal
     gates = file.config.gates
     limits = (gates.max_drift, gates.max_coefficient_shift, gates.min_coverage)
-    if damage and (limits != (None, None, None) or set(gates.fail_on) & set(OWN_CODES)):
+    if damage and (limits != (None, None, None) or set(gates.fail_on) & set(BASELINE_CODES)):
         raise Refusal(f"The gates need an earlier run, and none can be read. {damage} Restore it, or move it away.")
     return Precedent()
 

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Generator, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from regreport.data.frame import Frame, joined
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
 
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
 T = TypeVar("T")
 Sums = TypeVar("Sums", bound=Floats | tuple[Any, ...])
 Steps = Generator[list["Reducer[Any]"], list[Any], T]
@@ -64,12 +67,30 @@ class _InStep:
             replies = {place: [next(answers) for _ in reducers] for place, reducers in asked.items()}
 
 
-async def together(*jobs: Awaitable[Any]) -> list[Any]:
-    return await _InStep(jobs)
+@overload
+async def together(a: Awaitable[A], b: Awaitable[B], /) -> tuple[A, B]: ...
+@overload
+async def together(a: Awaitable[A], b: Awaitable[B], c: Awaitable[C], /) -> tuple[A, B, C]: ...
+@overload
+async def together(a: Awaitable[A], b: Awaitable[B], c: Awaitable[C], d: Awaitable[T], /) -> tuple[A, B, C, T]: ...
+async def together(*jobs: Awaitable[Any]) -> tuple[Any, ...]:
+    return tuple(await _InStep(jobs))
 
 
-async def named(**jobs: Awaitable[Any]) -> dict[str, Any]:
-    return dict(zip(jobs, await _InStep(tuple(jobs.values())), strict=True))
+class Jobs:
+    """Any number of jobs that share their passes. `add` gives a function that has the result once they are run."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Awaitable[Any]] = []
+        self._results: list[Any] = []
+
+    def add(self, job: Awaitable[T]) -> Callable[[], T]:
+        place = len(self._jobs)
+        self._jobs.append(job)
+        return lambda: self._results[place]
+
+    async def run(self) -> None:
+        self._results = await each(self._jobs)
 
 
 async def each(jobs: Iterable[Awaitable[T]]) -> list[T]:

@@ -1,6 +1,5 @@
 """Tests of constant variance, linearity and normality. All take the errors to be independent."""
 
-from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -33,12 +32,6 @@ async def measure(fit: Fit, sample: Frame) -> list[Check]:
         return [test.skipped(reason) for test in (VARIANCE, SHAPE, NORMALITY, REPLICATES)]
     variance, shape, replicates = await together(breusch_pagan(fit), reset(fit), lack_of_fit(fit, sample))
     return [variance, shape, anderson_darling(fit, sample), replicates]
-
-
-def symptoms_gone(checks: Sequence[Check]) -> list[str]:
-    """The codes of the findings that a model with these checks would not have."""
-    tests = {"nonlinearity": (SHAPE, REPLICATES), "heteroskedasticity": (VARIANCE,), "non_normality": (NORMALITY,)}
-    return [code for code, own in tests.items() if not any(check.is_finding for check in checks if check.test in own)]
 
 
 async def breusch_pagan(fit: Fit) -> Check:

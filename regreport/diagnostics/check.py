@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regreport.document import Outcome
+from regreport.published import INTERNAL
 
 WARN_P = 0.05
 FAIL_P = 0.001
@@ -19,7 +20,7 @@ class Check:
     p: float
     size: float
     reason: str
-    test: "Test" = field(repr=False)
+    test: "Test" = field(metadata=INTERNAL)
 
     @property
     def is_finding(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from regreport.design.matrix import CodedTerm
 from regreport.model.fit import Fit
 from regreport.model.study import Study
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import log_volume, norms, row_squares, solve
 
@@ -67,7 +68,7 @@ class Collinearity:
     swings: list[Swing]
     unmasked: list[str]  # coefficients that turn significant when an overlapping term leaves
     opposite_signs: list[str]
-    groups: list[Group] = field(repr=False)
+    groups: list[Group] = field(metadata=INTERNAL)
 
     @property
     def worst(self) -> Inflation | None:

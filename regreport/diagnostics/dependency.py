@@ -1,18 +1,17 @@
-"""Exact and near dependencies among the columns, in words."""
+"""Exact and near dependencies among the columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.document import Finding
+from regreport.design.matrix import CodedTerm
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import norms
-from regreport.wording import count, listing, short, supported
+from regreport.wording import count, short
 
 MOST_PARTS = 10
-MOST_SPELT = 3
 
 
 @dataclass(frozen=True)
@@ -23,14 +22,10 @@ class NearDependency:
     mean: float
     sd: float
 
-    def __str__(self) -> str:
-        return (
-            f"{self.combination} is nearly always {supported(self.mean, 10 * self.sd)} (standard deviation "
-            f"{short(self.sd, 2)})"
-        )
 
+def formula_of(weights: Floats, names: Sequence[str], digits: int) -> str:
+    """A combination of the columns of [1 X], written out."""
 
-def _spelt(weights: Floats, names: Sequence[str], digits: int) -> str:
     def part(column: int) -> str:
         size = short(abs(weights[column]), digits)
         text = size if column == 0 else names[column] if size == "1" else f"{size} × {names[column]}"
@@ -63,34 +58,24 @@ def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int]) -> 
     weights = roundings[digits]
     sd = np.linalg.norm(fit.centred[:, :-1] @ weights) / np.sqrt(fit.total_weight)
     mean = fit.means[:-1] @ weights if fit.design.intercept else 0.0
-    return NearDependency(_spelt(weights, fit.design.names, max(digits, 1)), float(mean), float(sd))
+    return NearDependency(formula_of(weights, fit.design.names, max(digits, 1)), float(mean), float(sd))
 
 
-def _exact(fit: Fit, column: int, recipe: Floats) -> str:
-    names, sizes = fit.design.names, norms(fit.factor)[:-1]
-    coded = next(coded for coded in fit.design.terms if column in coded.columns)
-    if not sizes[column]:
-        return f"{names[column]} is 0 on every row" if coded.is_number else f"no row falls in {names[column]}"
-    recipe = np.where(np.abs(recipe) * sizes > 1e-7 * sizes[column], recipe, 0)
-    if not recipe[1:].any() or fit.is_constant[column]:
-        return f"{names[column]} is the same on every row"
-    return f"{names[column]} = {_spelt(recipe, names, 6)}"
+@dataclass(frozen=True)
+class Aliased:
+    """A term's columns that have no estimate, each with the mix of other columns that equals it."""
+
+    coded: CodedTerm
+    recipes: dict[int, Floats]
 
 
-def aliased_findings(fit: Fit) -> list[Finding]:
+def aliased_terms(fit: Fit) -> list[Aliased]:
     if fit.overfull:
         return []
-    findings = []
-    for coded in fit.design.terms:
-        lost = [(column, fit.recipes[:, place]) for place, column in enumerate(fit.aliased) if column in coded.columns]
-        if lost:
-            causes = "; ".join(_exact(fit, *pair) for pair in lost[:MOST_SPELT])
-            named = listing((fit.design.names[column] for column, _ in lost), MOST_SPELT + 1)
-            message = f"There is no estimate for {named}, because {causes}{'; and so on' * (len(lost) > MOST_SPELT)}."
-            action = (
-                f"Remove {coded.term.text}: the fit stays the same."
-                if len(lost) == len(coded.columns)
-                else "The other coefficients stand. Collect the missing combinations, or merge levels."
-            )
-            findings.append(Finding("aliased", "caution", coded.term.text, message, action, weight=5))
-    return findings
+    sizes = norms(fit.factor)[:-1]
+    recipes = {
+        column: np.where(np.abs(recipe) * sizes > 1e-7 * sizes[column], recipe, 0)
+        for column, recipe in zip(fit.aliased, fit.recipes.T, strict=True)
+    }
+    terms = (Aliased(coded, {at: recipes[at] for at in coded.columns if at in recipes}) for coded in fit.design.terms)
+    return [term for term in terms if term.recipes]

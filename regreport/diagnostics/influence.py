@@ -10,9 +10,11 @@ from regreport.data.scan import among, chosen, each, largest, together, total
 from regreport.design.evaluate import numbers
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check, Test
+from regreport.model.alternatives import Proposal, refit
 from regreport.model.consequence import Change, changes
 from regreport.model.fit import Fit
 from regreport.model.study import Study
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.distributions import t_critical, t_two_sided
 from regreport.stats.least_squares import row_squares
@@ -38,7 +40,7 @@ class Row:
     cooks_d: float
     dffits: float
     dfbetas: dict[str, float]  # the largest first
-    carries: list[str] = field(repr=False)  # the slopes that cannot be estimated without it
+    carries: list[str] = field(metadata=INTERNAL)  # the slopes that cannot be estimated without it
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Deletion:
     ids: list[str]
     sigma: float
     changes: list[Change]
-    slips: list[Change] = field(repr=False)  # with those tests that only just cross the level
-    checks: Sequence[Check] = field(default=(), repr=False)
+    marginal_changes: list[Change] = field(metadata=INTERNAL)  # with those tests that only just cross the level
+    checks: Sequence[Check] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Influence:
     rows: list[Row]
     outliers: int
     deletions: list[Deletion]
-    extremes: Extremes = field(repr=False)
+    extremes: Extremes = field(metadata=INTERNAL)
 
     @property
     def has_wild_row(self) -> bool:
@@ -157,8 +159,8 @@ def _carried(q: Floats, study: Study) -> list[str]:
 
 async def _without_rows(study: Study, rows: Sequence[Row]) -> Deletion:
     gone = [row.row for row in rows]
-    refit = await among(lambda frame: ~np.isin(frame.row, gone), study.refit(study.fit.design))
-    return _deletion([row.id for row in rows], refit, study)
+    rest = await refit(study, Proposal("Without rows", "challenge", rows=lambda frame: ~np.isin(frame.row, gone)))
+    return _deletion([row.id for row in rows], rest, study)
 
 
 async def _without_outliers(study: Study) -> Deletion:
@@ -167,11 +169,11 @@ async def _without_outliers(study: Study) -> Deletion:
     def is_usual(frame: Frame) -> Mask:
         return ~(np.abs(fit.on(frame).studentized) > limit)
 
-    refit = await among(is_usual, study.refit(fit.design))
-    checks = await among(is_usual, assumptions.measure(refit, study.sample.where(is_usual(study.sample))))
-    return replace(_deletion([], refit, study), checks=checks)
+    rest = await refit(study, Proposal("Without the outliers", "challenge", rows=is_usual))
+    checks = await among(is_usual, assumptions.measure(rest, study.sample.where(is_usual(study.sample))))
+    return replace(_deletion([], rest, study), checks=checks)
 
 
-def _deletion(ids: list[str], refit: Fit, study: Study) -> Deletion:
-    both = (study.fit, refit, study.alpha)
-    return Deletion(ids, refit.sigma, changes(*both), changes(*both, margin=1))
+def _deletion(ids: list[str], rest: Fit, study: Study) -> Deletion:
+    clear, marginal = changes(study.fit, rest, study.alpha), changes(study.fit, rest, study.alpha, margin=1)
+    return Deletion(ids, rest.sigma, clear, marginal)

@@ -10,7 +10,7 @@ from regreport.data.scan import chosen, largest
 from regreport.document import Layer, Line, Points
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
-from regreport.stats.hashing import lottery
+from regreport.stats.hashing import seeded_uniform
 from regreport.stats.smoother import loess
 
 PLOT_ROWS = 800
@@ -55,7 +55,7 @@ async def outermost(study: Study) -> Frame:
 def choose_plotted(study: Study, outermost: Frame, unusual: Frame) -> Plotted:
     if study.fit.n <= PLOT_ROWS:
         return Plotted(study.sample, study.row_names(study.sample), np.ones(study.fit.n, bool), None)
-    drawn = study.sample.take(largest(-lottery(study.sample.row, study.config.seed), PLOT_ROWS))
+    drawn = study.sample.take(largest(-seeded_uniform(study.sample.row, study.config.seed), PLOT_ROWS))
     every = joined(drawn, joined(outermost, unusual))
     frame = every.take(np.unique(every.row, return_index=True)[1])
     note = f"Points show a seeded sample of {PLOT_ROWS} of the {study.fit.n:,} rows, and the extreme ones."

@@ -9,8 +9,8 @@ from regreport.data.scan import Reducer, among, in_sequence, together
 from regreport.design.evaluate import numbers
 from regreport.design.syntax import Node
 from regreport.diagnostics.check import Check, Test
-from regreport.model.accuracy import Score
 from regreport.model.fit import Fit, least_squares
+from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import binomial_at_most, chi_squared_above, normal_below
@@ -55,7 +55,10 @@ async def autocorrelation(fit: Fit, time: Node) -> list[Check]:
     (steps, bends, lagged, ties), head, tail = await in_sequence(series, sums, 2)
     ends = sum((np.diff(end[:, :-2], axis=0) ** 2).sum() for end in (head, tail))
     d, correlation = steps[-1, -1], lagged[-1]
-    lagrange = fit.n * correlation**2 / (1 - tail[-1, -2] ** 2 - lagged[:-1] @ lagged[:-1])
+    # n·R² of the residuals, scaled to unit length, on the predictors and the residual before.
+    lag_squares = 1 - tail[-1, -2] ** 2
+    lag_unexplained = lag_squares - lagged[:-1] @ lagged[:-1]
+    lagrange = fit.n * correlation**2 / lag_unexplained
     checks = [
         DURBIN_WATSON.graded(d, _durbin_watson_p(d, steps[:-1, :-1], bends + ends, fit), abs(correlation)),
         BREUSCH_GODFREY.graded(lagrange, chi_squared_above(lagrange, 1), abs(correlation)),
@@ -86,7 +89,7 @@ async def _forecast(study: Study, time: Node) -> Score | None:
 
     past, ranges = await among(
         lambda frame: numbers(time, frame) <= cut,
-        together(least_squares(study.fit.design), Reducer(extremes, np.maximum)),
+        together(least_squares(study.fit.design), Reducer[Floats](extremes, np.maximum)),
     )
     if past.obstacle or past.aliased != study.fit.aliased:
         return None

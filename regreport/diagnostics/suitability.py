@@ -1,63 +1,57 @@
-"""Signs that a linear model is the wrong tool, or that it has been given the answer."""
+"""Signs that the model has been given the answer, or forced through zero."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from regreport.design.evaluate import numbers
 from regreport.design.syntax import Term
-from regreport.diagnostics.assumptions import MIN_CHECKED_DF
 from regreport.diagnostics.overview import Marginal
-from regreport.document import Finding
-from regreport.model.coefficients import Model
+from regreport.model.alternatives import Proposal, refit
+from regreport.model.consequence import Change, changes
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
-from regreport.wording import count, p_clause
 
 COPY_SHORTFALL = 1e-6  # of R² from 1
 MIN_ORDERED = 30  # distinct values, before a perfect order is more than a good calibration
 MIN_DF = 5
-_RESIDUAL_SYMPTOMS = ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
 
 
-def findings(model: Model, marginal: list[Marginal], study: Study) -> list[Finding]:
-    return [*_two_valued(study), *_leaks(marginal, study), *_degenerate(model, study)]
+@dataclass(frozen=True)
+class Leak:
+    """A predictor that gives the response away."""
+
+    term: Term
+    how: Literal["computed", "copy", "function"]
 
 
-def _two_valued(study: Study) -> Iterator[Finding]:
-    if study.distinct(study.response.node) == 2:
-        message = (
-            f"{study.response.text} has only two values, so a linear model may be the wrong tool: "
-            "it can predict beyond them."
-        )
-        action = "Consider logistic regression. To stay linear, use robust errors (errors: hc3)."
-        yield Finding(
-            "binary_response",
-            "serious",
-            study.response.text,
-            message,
-            action,
-            weight=10,
-            explains=(("non_normality", None),),
-            may_explain=_RESIDUAL_SYMPTOMS,
-        )
-
-
-def _leaks(marginal: list[Marginal], study: Study) -> Iterator[Finding]:
+def leaks(marginal: list[Marginal], study: Study) -> Iterator[Leak]:
     answer = set(study.response.node.columns())
     for term, alone in zip(study.plan.declared.predictors, marginal, strict=True):
         if answer <= set(term.node.columns()):
-            why = "is computed from the response"
+            yield Leak(term, "computed")
         elif study.fit.n > MIN_DF and alone.r_squared > 1 - COPY_SHORTFALL:
-            why = "matches the response almost exactly"
+            yield Leak(term, "copy")
         elif alone.r_squared > 0.1 and study.fit.n > MIN_DF and _is_function(term, study):
-            why = "looks like a function of the response"
-        else:
-            continue
-        message = f"{term.text} {why}, so the model may be predicting the answer from itself."
-        action = f"Remove {term.text}, unless it is known before the response is."
-        symptoms = (*_RESIDUAL_SYMPTOMS, "perfect_fit", "transform")
-        yield Finding("leakage", "serious", term.text, message, action, weight=11, may_explain=symptoms)
+            yield Leak(term, "function")
+
+
+@dataclass(frozen=True)
+class Intercept:
+    """That of a model which was declared without one."""
+
+    estimate: float
+    p: float
+    changes: list[Change]
+
+
+async def missing_intercept(study: Study) -> Intercept | None:
+    if study.fit.with_intercept.design.intercept or study.fit.obstacle:
+        return None
+    free = await refit(study, Proposal("With an intercept", "challenge", intercept=True))
+    return Intercept(free.beta[0], free.p_values[0], changes(study.fit, free, study.alpha))
 
 
 def _is_function(term: Term, study: Study) -> bool:
@@ -75,35 +69,3 @@ def _is_function(term: Term, study: Study) -> bool:
 
     is_simple = any(np.corrcoef(a, b)[0, 1] ** 2 > 1 - COPY_SHORTFALL for a in forms(x) for b in forms(y))
     return is_simple or int(np.count_nonzero(steps)) >= MIN_ORDERED
-
-
-def _degenerate(model: Model, study: Study) -> Iterator[Finding]:
-    fit = study.fit
-    if fit.df < MIN_DF:
-        sizes = f"The model has {count(len(fit.design.columns), 'coefficient')} for {count(fit.n, 'row')}"
-        outcome = (
-            "so least squares is not assessed"
-            if fit.overfull
-            else "so it fits any data exactly"
-            if not fit.df
-            else "too few to check it"
-        )
-        action = "Collect more rows or drop predictors. To predict meanwhile, use ridge."
-        yield Finding(
-            "too_few_rows",
-            "caution" if fit.df >= MIN_CHECKED_DF else "serious",
-            None,
-            f"{sizes}, {outcome}.",
-            action,
-            weight=10,
-        )
-    elif fit.obstacle:
-        message = "The predictors give the response exactly, so there is no error to estimate and nothing to test."
-        yield Finding(
-            "perfect_fit", "serious", None, message, "Check whether the response was computed from them.", weight=10
-        )
-    elif model.f_p >= study.alpha:
-        message = f"Taken together, the predictors explain no more than chance would ({p_clause(model.f_p)})."
-        yield Finding(
-            "weak_model", "caution", None, message, "Do not read a relation into any single coefficient.", weight=2
-        )

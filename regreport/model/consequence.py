@@ -7,7 +7,6 @@ import numpy as np
 
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Mask
-from regreport.wording import p_clause, percent, supported
 
 # Leaving rows out moves every p-value a little, so one that crosses the level must also move by this factor.
 P_MARGIN = 3
@@ -25,16 +24,6 @@ class Change:
     std_error: float
     p_before: float
     p_after: float
-
-    def __str__(self) -> str:
-        ends = f"from {supported(self.before, self.std_error)} to {supported(self.after, self.std_error)}"
-        if self.kind == "sign":
-            return f"the {self.name} coefficient changes sign, {ends}"
-        if self.kind == "size":
-            share = self.after / self.before - 1
-            return f"the {self.name} coefficient {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
-        state = "is no longer" if self.kind == "lost" else "becomes"
-        return f"{self.name} {state} significant ({p_clause(self.p_after)}, against {p_clause(self.p_before)})"
 
 
 def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> list[Change]:

@@ -10,6 +10,7 @@ from regreport.data.frame import Frame, Labels, Values
 from regreport.design.syntax import Node
 from regreport.model.study import Study
 from regreport.model.term_tests import joint_test
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import t_two_sided
 
@@ -35,9 +36,9 @@ class Effect:
     p: float
     constant: bool  # the same change goes with any such step
     overall_p: float  # for a category, that all its levels are alike
-    node: Node = field(repr=False)
-    turn: float | None = field(repr=False)  # of the curve, at one end of the step
-    given: Setting = field(repr=False)  # the inputs that it depends on, each at the value where it is stated
+    node: Node = field(metadata=INTERNAL)
+    turn: float | None = field(metadata=INTERNAL)  # of the curve, at one end of the step
+    given: Setting = field(metadata=INTERNAL)  # the inputs that it depends on, each at the value where it is stated
 
 
 def typical(study: Study, node: Node) -> float | str:

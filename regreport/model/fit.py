@@ -243,7 +243,7 @@ class Residuals:
 
 
 async def least_squares(design: Design) -> Fit:
-    """With classical errors."""
+    """The β that minimises Σw(y − Xβ)², by Householder QR, with the classical covariance σ²(XᵀWX)⁻¹."""
     reduced, (n, log_weights) = await together(
         Reducer(lambda frame: design.split(frame).reduced(), SplitMatrix.stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
@@ -258,7 +258,7 @@ async def least_squares(design: Design) -> Fit:
 
 
 def solved(design: Design, factor: Floats, n: int, log_weights: float = 0.0) -> Fit:
-    """From the factor alone, with no pass over the rows."""
+    """The least-squares fit that a triangular factor of [1 X y] gives, with no pass over the rows."""
     kept = independent_columns(factor, design.intercept, n)
     solution = solve(factor, kept)
     return _with_classical_errors(

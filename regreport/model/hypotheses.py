@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport import cells
 from regreport.config.schema import ConfigFile
 from regreport.data.table import match_name
 from regreport.design.matrix import Design
 from regreport.design.syntax import Node, parse_expression
-from regreport.document import Cell, Heading, Section, Table
 from regreport.errors import Refusal, suggest
 from regreport.model.study import Study
 from regreport.model.term_tests import joint_test
@@ -132,27 +130,3 @@ def measure(claims: Sequence[Claim], study: Study) -> list[Hypothesis]:
             Hypothesis(claim.text, "one-sided t" if claim.side else "two-sided t", gaps[0], errors[0], t, 1, p)
         )
     return tests
-
-
-def describe(tests: Sequence[Hypothesis], study: Study) -> Section:
-    def reading(test: Hypothesis) -> str:
-        if np.isnan(test.p):
-            return "Cannot be tested"
-        if test.test == "one-sided t":
-            return "Supported" if test.p < study.alpha else "Not shown"
-        return "Rejected" if test.p < study.alpha else "Not rejected"
-
-    rows: list[list[Cell]] = [
-        [
-            test.hypothesis,
-            test.test,
-            cells.supported(test.estimate, test.std_error),
-            cells.fixed(test.statistic),
-            cells.p_value(test.p, study.alpha),
-            reading(test),
-        ]
-        for test in tests
-    ]
-    heads = ["Hypothesis", "Test", "Left − right", "Statistic", "p", "Result"]
-    table = Table("hypotheses", f"The declared hypotheses, judged at p < {study.alpha:.4g}.", heads, rows)
-    return Section("model", "", "", [Heading("Hypotheses"), table] if tests else [])

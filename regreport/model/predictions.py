@@ -1,11 +1,10 @@
 """Predictions for new rows, with both kinds of interval, flagged when they extrapolate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from regreport import cells
 from regreport.data.frame import Frame, Labels
 from regreport.data.scan import Reducer
 from regreport.data.table import match_name
@@ -13,14 +12,12 @@ from regreport.design.evaluate import day_text
 from regreport.design.matrix import Design
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
-from regreport.document import Cell, Finding, Heading, Section, Table
 from regreport.errors import Refusal, suggest
 from regreport.model.study import Study
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import row_squares
-from regreport.wording import count, level, listing, sentences, short
-
-SHOWN_ROWS = 40
+from regreport.wording import listing
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,7 @@ class Prediction:
     mean_lower: float
     mean_upper: float
     extrapolation: str | None  # why, if it is one
+    has_weight: bool = field(metadata=INTERNAL)  # of its own, and not 1 by default
 
 
 def checked_rows(plan: Plan, design: Design, frame: Frame) -> Frame:
@@ -70,9 +68,8 @@ async def measure(frame: Frame | None, study: Study) -> list[Prediction]:
         why = f"{listing(beyond, 3)} out of range" if beyond else "unusual combination" if remote[row] else None
         centre, lower, upper, mean_lower, mean_upper = ends[row] if estimable[row] else ends[row] * np.nan
         inputs = {name: column[row] for name, column in shown.items()}
-        return Prediction(
-            inputs, centre, lower, upper, mean_lower, mean_upper, why if estimable[row] else "no such rows in the data"
-        )
+        why = why if estimable[row] else "no such rows in the data"
+        return Prediction(inputs, centre, lower, upper, mean_lower, mean_upper, why, forecaster.has_weights(frame))
 
     return [prediction(row) for row in range(len(frame))]
 
@@ -82,60 +79,3 @@ def _shown(study: Study, name: str, column: Floats | Labels) -> Sequence[float |
         return [str(text) for text in column.texts()]
     is_date = name in study.plan.columns and study.plan.kind(Node("column", value=name)) == "date"
     return [day_text(value) if is_date else value for value in column.tolist()]
-
-
-def describe(predictions: Sequence[Prediction], study: Study) -> Section:
-    if not predictions or study.fit.overfull:
-        return Section("model", "", "")
-
-    def row(each: Prediction) -> list[Cell]:
-        inputs = (
-            f"{name} {value if isinstance(value, str) else short(value, 8)}" for name, value in each.inputs.items()
-        )
-        error = (each.mean_upper - each.mean_lower) / 4
-        ends = (each.fit, each.lower, each.upper, each.mean_lower, each.mean_upper)
-        return [", ".join(inputs), *(cells.supported(end, error) for end in ends), each.extrapolation or "no"]
-
-    centre = "median" if study.scale.steps else "mean"
-    caption = sentences(
-        f"Predicted {study.titled(study.scale.base, study.own_response)}, with {level(study.config.confidence)} "
-        f"intervals for one new row and for the {centre} of such rows.",
-        "Turned back from the modelled scale, each prediction is a median, not a mean." if study.scale.steps else None,
-        "Each new row has weight 1." if _lacks_weight(predictions[0], study) else None,
-    )
-    heads = ["Row", "Prediction", "One row: from", "to", f"{centre.title()}: from", "to", "Extrapolates"]
-    table = Table("predictions", caption, heads, [row(each) for each in predictions], SHOWN_ROWS)
-    return Section(
-        "model", "", "", [Heading("Predictions"), table], [*_findings(predictions), *_unweighted(predictions[0], study)]
-    )
-
-
-def _findings(predictions: Sequence[Prediction]) -> list[Finding]:
-    flagged = [f"row {place} ({each.extrapolation})" for place, each in enumerate(predictions, 1) if each.extrapolation]
-    if not flagged:
-        return []
-    verb = "lies" if len(flagged) == 1 else "lie"
-    message = (
-        f"{len(flagged):,} of {count(len(predictions), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
-    )
-    action = "Trust the intervals there only if you know that the relation carries on."
-    return [Finding("extrapolation", "caution", None, message, action)]
-
-
-def _lacks_weight(prediction: Prediction, study: Study) -> bool:
-    return study.plan.weights is not None and not set(study.plan.weights.node.columns()) <= set(prediction.inputs)
-
-
-def _unweighted(prediction: Prediction, study: Study) -> list[Finding]:
-    weights = study.plan.weights
-    if weights is None or not _lacks_weight(prediction, study):
-        return []
-    spread = study.spread(weights.node)
-    if spread.low <= 1 <= spread.high:
-        return []
-    message = (
-        f"The rows to predict have weight 1, and the data's weights run from {short(spread.low)} to "
-        f"{short(spread.high)}. So the intervals for one row are too {'wide' if spread.low > 1 else 'narrow'}."
-    )
-    action = f"Give each row to predict its {listing(weights.node.columns())}."
-    return [Finding("extrapolation", "caution", weights.text, message, action)]

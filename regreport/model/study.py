@@ -1,4 +1,4 @@
-"""What every diagnostic starts from, and the words for the user's columns and rows."""
+"""What every diagnostic starts from: the plan, the declared fit and a sample of the rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from regreport.config.schema import Config
 from regreport.data.frame import Frame, Labels, Values, joined, keys_of
 from regreport.data.scan import Reducer, together
-from regreport.design.evaluate import day_text, numbers, values
+from regreport.design.evaluate import numbers, values
 from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
 from regreport.design.plan import Formula, Plan
@@ -17,16 +17,15 @@ from regreport.design.selection import RowNames
 from regreport.design.survey import Spread, Survey, losses
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
-from regreport.model.accuracy import Forecaster
 from regreport.model.fit import Fit, least_squares
+from regreport.model.forecaster import Forecaster
 from regreport.model.sandwich import with_errors
 from regreport.stats.arrays import Floats
-from regreport.stats.hashing import lottery
-from regreport.wording import count, number, short
+from regreport.stats.hashing import seeded_uniform
+from regreport.wording import count
 
 SAMPLE_ROWS = 10_000
 MIN_RIDGE_ROWS = 5
-CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
 @dataclass(frozen=True)
@@ -56,18 +55,12 @@ class Study:
         return scale_of(formula.response.node, self.survey.positive)
 
     @property
-    def own_response(self) -> str:
-        """The response before any transform."""
-        return self.label(self.scale.base, None if self.scale.base.is_variable else self.response.text)
-
-    @property
     def row_names(self) -> RowNames:
         return RowNames.of_plan(self.plan)
 
     @property
-    def sample_note(self) -> str:
-        """To follow a statement that rests on the sample."""
-        return f" (from a seeded sample of {len(self.sample):,} rows)" if len(self.sample) < self.fit.n else ""
+    def is_sampled(self) -> bool:
+        return len(self.sample) < self.fit.n
 
     @cached_property
     def unclustered(self) -> list[Node]:
@@ -103,58 +96,17 @@ class Study:
         critical = fit.critical(self.config.confidence)
         return Forecaster(fit.design, self.scale, fit.beta, fit.root, fit.sigma, critical, ranges)
 
-    async def refit(self, design: Design) -> Fit:
-        return await with_errors(await least_squares(design), self.config.errors, self.plan.cluster, self.plan.time)
-
     def quartiles(self, node: Node) -> Floats:
         return self.sample.once((node, "quartiles"), lambda: np.quantile(numbers(node, self.sample), [0.25, 0.5, 0.75]))
 
     def distinct(self, node: Node) -> int:
         return self.sample.once((node, "distinct"), lambda: len(np.unique(numbers(node, self.sample))))
 
-    def label(self, node: Node, spelling: str | None = None) -> str:
-        own = self.plan.columns[node.name].label if node.op == "column" else None
-        return self.plan.setting(node).label or own or spelling or node.name
-
-    def term_label(self, term: Term) -> str:
-        return self.label(term.node, term.text)
-
-    def unit(self, node: Node) -> str | None:
-        return self.plan.setting(node).unit
-
-    def titled(self, node: Node, spelling: str | None = None) -> str:
-        """For an axis: "Distance (miles)"."""
-        unit = self.unit(node) or ("days since 1970" if self.plan.kind(node) == "date" else None)
-        return self.label(node, spelling) + (f" ({unit})" if unit else "")
-
-    def value(self, node: Node, value: float) -> str:
-        return day_text(np.floor(value)) if self.plan.kind(node) == "date" else short(value)
-
-    def amount(self, value: float | str, node: Node | None = None) -> str:
-        """By default, in the response's own units."""
-        text, unit = value if isinstance(value, str) else number(value), self.unit(node or self.scale.base)
-        if unit in CURRENCY_SIGNS:
-            return f"−{unit}{text[1:]}" if text.startswith("−") else f"{unit}{text}"
-        return text + ("" if not unit else unit if unit == "%" else f" {unit}")
-
-    def against(self, error: float, declared: float, whose: str = "") -> str:
-        """Another model's error, and the declared one's if it has one."""
-        return self.amount(error) + (f", against {number(declared)}{whose}" if np.isfinite(declared) else "")
-
-    @property
-    def turned_back(self) -> str:
-        """To follow an error that is in the response's own units while the model is not."""
-        return f" in {self.own_response}" if self.scale.steps else ""
-
-    def called(self, row_id: str) -> str:
-        """A row's id within a sentence."""
-        return f"{self.plan.id.name if self.plan.id else 'row'} {row_id}" if row_id.isdecimal() else row_id
-
 
 async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
     share, seed = SAMPLE_ROWS / survey.rows_used, plan.config.seed
     fit, sample = await together(
-        least_squares(design), Reducer(lambda frame: frame.take(lottery(frame.row, seed) < share), joined)
+        least_squares(design), Reducer(lambda frame: frame.take(seeded_uniform(frame.row, seed) < share), joined)
     )
     if not fit.df and fit.n < MIN_RIDGE_ROWS:
         raise Refusal(

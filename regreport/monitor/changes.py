@@ -10,13 +10,12 @@ import numpy as np
 from regreport.config.schema import Config
 from regreport.design.matrix import INTERCEPT
 from regreport.errors import Refusal
-from regreport.model.accuracy import Score
+from regreport.model.scoring import Score
 from regreport.monitor.drift import BEYOND_CHANCE, Drift, drifts
 from regreport.monitor.snapshot import Origin, Snapshot, State
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
-OWN_CODES = ("drift", "unit_change", "coefficient_shift", "stale_model", "new_level", "fewer_rows")
 _MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time")
 _ROW_KEYS = ("where", "exclude")
 
@@ -132,7 +131,7 @@ def _findings(state: State) -> list[str]:
     return [
         finding.code.replace("_", " ") + (f" ({finding.subject})" if finding.subject else "")
         for finding in state.findings
-        if finding.severity != "note" and finding.code not in OWN_CODES
+        if finding.severity != "note" and finding.section != "changes"
     ]
 
 

@@ -8,7 +8,8 @@ from regreport.design.matrix import make_design
 from regreport.design.names import Names
 from regreport.design.plan import Formula
 from regreport.errors import Refusal
-from regreport.model.accuracy import Forecaster, Score
+from regreport.model.forecaster import Forecaster
+from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import unseen_rows
 from regreport.monitor.snapshot import State

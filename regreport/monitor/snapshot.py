@@ -59,6 +59,7 @@ class StoredFinding(msgspec.Struct, frozen=True):
     code: str
     severity: str
     subject: str | None
+    section: str = ""
 
 
 class StoredData(msgspec.Struct, frozen=True):

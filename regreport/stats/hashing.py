@@ -21,7 +21,7 @@ def text_keys(bounds: NDArray[np.int32], letters: NDArray[np.uint8]) -> Hashes:
     return np.diff(running[bounds])
 
 
-def lottery(keys: Ints | Hashes, seed: int) -> Floats:
+def seeded_uniform(keys: Ints | Hashes, seed: int) -> Floats:
     """A uniform number in [0, 1) for each key."""
     salt = scrambled(np.array([seed], np.uint64))
     return np.asarray((scrambled(keys.astype(np.uint64) ^ salt) >> np.uint64(11)) * 2.0**-53, float)

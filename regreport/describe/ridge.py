@@ -4,9 +4,10 @@ import numpy as np
 
 from regreport import cells
 from regreport.advice.ridge import Ridge
+from regreport.describe import phrases
 from regreport.diagnostics.collinearity import VIF_LIMIT
 from regreport.document import Axis, Block, Cell, Figure, Layer, Line, Panel, Rule, Section, Table
-from regreport.model.accuracy import HeldOut
+from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 from regreport.stats.curves import through
@@ -17,7 +18,7 @@ MOST_TRACED = 8
 SHOWN_ROWS = 20
 
 
-def describe(ridge: Ridge, error: HeldOut, study: Study) -> Section:
+def describe(ridge: Ridge, error: Score, study: Study) -> Section:
     origin = (
         "Suggested" if study.config.ridge.penalty is None else f"The config sets λ = {short(ridge.lambda_)}. Suggested"
     )
@@ -36,17 +37,18 @@ def describe(ridge: Ridge, error: HeldOut, study: Study) -> Section:
     return Section("ridge", "Ridge", _lead(ridge, error, study), blocks)
 
 
-def _lead(ridge: Ridge, error: HeldOut, study: Study) -> str:
+def _lead(ridge: Ridge, error: Score, study: Study) -> str:
     after = ridge.trial.left_out.rmse
     if not ridge.lambda_:
         return "Ridge does not help here." if not ridge.suggested_lambda else "At λ = 0, ridge is least squares."
     if not study.fit.df:
-        return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {study.amount(after)}."
+        error_text = phrases.amount(study, after)
+        return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {error_text}."
     if error.unscored or study.fit.obstacle:
-        comparison, gain = f"Its leave-one-out error is {study.amount(after)}.", 0.0
+        comparison, gain = f"Its leave-one-out error is {phrases.amount(study, after)}.", 0.0
     else:
         comparison, gain = (
-            f"Its leave-one-out error is {study.against(after, error.rmse, ' for least squares')}.",
+            f"Its leave-one-out error is {phrases.against(study, after, error.rmse, ' for least squares')}.",
             1 - after / error.rmse,
         )
     before = ridge.path.largest_vif(np.zeros(1))[0]

@@ -1,51 +1,45 @@
 """The case for a transform, or for leaving the model alone."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from regreport import cells
 from regreport.advice import box_cox
-from regreport.advice.transforms import Candidate, Transforms, mended, obstacle, worsened
-from regreport.data.frame import Frame
-from regreport.diagnostics.assumptions import symptoms_gone
+from regreport.advice.transforms import Candidate, obstacle
+from regreport.describe import phrases
+from regreport.describe.predictors import component_panel
+from regreport.describe.residuals import residual_panel
 from regreport.diagnostics.check import Check
-from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
-from regreport.diagnostics.influence_section import residual_panel
-from regreport.diagnostics.partial import component_panel
 from regreport.diagnostics.plotted import Plotted
 from regreport.document import (
     Axis,
     Block,
     Cell,
     Figure,
-    Finding,
     Layer,
     Line,
     Panel,
     Rule,
     Section,
-    Severity,
     Status,
     Table,
 )
-from regreport.model.accuracy import HeldOut
+from regreport.judge.transforms import Transforms
+from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.wording import count, fixed, listing, number, percent, sentences
 
 TITLE = "Transforms"
-SERIOUS_GAIN = 0.1
 MOST_PLOTTED = 3
 
 
-def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study: Study, plotted: Plotted) -> Section:
+def describe(result: Transforms, error: Score, before: dict[str, Check], study: Study, plotted: Plotted) -> Section:
     if why := obstacle(study):
         return Section("transforms", TITLE, f"No transform was searched for: {why}.")
     powers = _power_blocks(result, study, plotted)
     if (found := result.evidence) is None:
         tried = (
             result.rejected
-            and f"The search pointed to {_new_forms(result.rejected)}, but the refit was no better as a whole."
+            and f"The search pointed to {new_forms(result.rejected)}, but the refit was no better as a whole."
         )
         lead = sentences("Change nothing.", tried or "No power of the response or of a predictor fits clearly better.")
         return Section("transforms", TITLE, lead, powers)
@@ -56,60 +50,15 @@ def describe(result: Transforms, error: HeldOut, before: dict[str, Check], study
         *powers,
     ]
     lead = (
-        f"The model fits better with {_new_forms(found)}."
+        f"The model fits better with {new_forms(found)}."
         if found.trial.left_out.rmse < error.rmse
-        else f"With {_new_forms(found)}, the model suits the data better, but its overall error is no lower."
+        else f"With {new_forms(found)}, the model suits the data better, but its overall error is no lower."
     )
-    return Section("transforms", TITLE, lead, blocks, [_finding(found, error, before, study, plotted.frame)])
+    return Section("transforms", TITLE, lead, blocks)
 
 
-def _new_forms(found: Candidate) -> str:
-    return listing(swap.becomes[-1] + " added" * (len(swap.becomes) > 1) for swap in found.swaps)
-
-
-def _finding(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study, unusual: Frame) -> Finding:
-    after, cured = found.trial.left_out.rmse, mended(found, before)
-    gain = 1 - after / error.rmse
-    verb = "falls" if gain > 0 else "rises"
-    passing, worse = (listing(check.test.asks.lower() for check in own) for own in (cured, worsened(found, before)))
-    message = sentences(
-        f"With {_new_forms(found)}, the leave-one-out error{study.turned_back} {verb} "
-        f"from {number(error.rmse)} to {study.amount(after)}.",
-        f"The model then passes on {passing}." if passing else None,
-        f"The miss on a typical row falls by {percent(found.narrowing)}." if gain <= 0 < found.narrowing else None,
-        f"It does worse on {worse}." if worse else None,
-    )
-    is_grave = gain >= SERIOUS_GAIN or any(
-        before[check.name].status == "fail" and check.name == "reset" for check in cured
-    )
-    severity: Severity = "serious" if is_grave else "caution"
-    subject = listing(swap.term for swap in found.swaps)
-    explains = tuple(_symptoms(found, study, unusual))
-    return Finding(
-        "transform",
-        severity,
-        subject,
-        message,
-        "Suggested, not applied:",
-        found.trial.yaml,
-        weight=5,
-        explains=explains,
-    )
-
-
-def _symptoms(found: Candidate, study: Study, unusual: Frame) -> Iterator[tuple[str, str | None]]:
-    """The findings that the new model no longer has."""
-    yield from ((code, None) for code in symptoms_gone(found.checks))
-    old, new = (fit.on(unusual) for fit in (study.fit, found.trial.fit))
-    was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > outlier_limit(new.fit)
-    yield from (("outlier", name) for name in study.row_names(unusual.take(was & ~stays)))
-    if not (was & stays).any():
-        yield "outlier", None
-    if (
-        not (found.trial.fit.on(found.extremes.frame).cooks > SUSPECT_COOKS).any()
-        or found.trial.response != study.response.text
-    ):
-        yield from (("influence", name) for name in study.row_names(unusual.take(new.cooks < SUSPECT_COOKS)))
+def new_forms(found: Candidate) -> str:
+    return listing(f"{swap.becomes[-1]} added" if len(swap.becomes) > 1 else swap.becomes[0] for swap in found.swaps)
 
 
 def _reading(found: Candidate, study: Study) -> str:
@@ -118,10 +67,11 @@ def _reading(found: Candidate, study: Study) -> str:
     for swap in found.swaps[:MOST_PLOTTED]:
         new = swap.becomes[-1]
         slope = fit.beta[fit.design.names.index(new)] if new in fit.design.names else np.nan
+        node = study.plan.names.term(new).node
         if swap.term == study.response.text:
             reading = (
                 "100 × a small coefficient is the percentage change"
-                if new.startswith("log")
+                if node.op in ("log", "log1p")
                 else "coefficients are changes on that scale"
             )
             notes.append(f"With {new} as the response, {reading}, and predictions turned back are medians.")
@@ -134,13 +84,13 @@ def _reading(found: Candidate, study: Study) -> str:
                 else "bends, but does not turn within the data"
             )
             notes.append(f"The curve in {swap.term} {shape}; read its two coefficients together.")
-        elif new.startswith("log(") and "+" not in new:
+        elif node.op == "log" and node.args[0].is_variable:
             notes.append(
                 f"Each doubling of {swap.term} then goes with a change of {number(slope * np.log(2))} in "
                 f"{found.trial.response}."
             )
         else:
-            steep = "grows" if "^" in new else "fades"
+            steep = "grows" if node.op == "^" else "fades"
             notes.append(
                 f"The coefficient of {new} is {number(slope)}: "
                 f"the effect of each extra unit {steep} as {swap.term} rises."
@@ -148,17 +98,19 @@ def _reading(found: Candidate, study: Study) -> str:
         if others := swap.alternatives:
             notes.append(f"Nearly as good: {listing(others, joiner='or')}.")
     aside = (
-        f"{listing(map(study.called, found.set_aside), 4)}"
+        f"{phrases.rows(study, found.set_aside, 4)}"
         if len(found.set_aside) <= 4
         else count(len(found.set_aside), "wild row")
     )
     return sentences(
         *notes,
-        f"The search{study.sample_note} set aside {aside}; the refit uses every row." if found.set_aside else None,
+        f"The search{phrases.sample_note(study)} set aside {aside}; the refit uses every row."
+        if found.set_aside
+        else None,
     )
 
 
-def _proof(found: Candidate, error: HeldOut, before: dict[str, Check], study: Study) -> Table:
+def _proof(found: Candidate, error: Score, before: dict[str, Check], study: Study) -> Table:
     rows: list[list[Cell]] = [
         [
             check.test.asks,
@@ -190,7 +142,7 @@ def _before_and_after(found: Candidate, study: Study, plotted: Plotted) -> Figur
     if len(panels) < 2 * len(found.swaps):
         panels += [residual_panel("Before", study.fit, plotted), residual_panel("After", new, plotted)]
     return Figure(
-        f"Before and after {_new_forms(found)}. Where the form is right, the dashed curve follows the line.",
+        f"Before and after {new_forms(found)}. Where the form is right, the dashed curve follows the line.",
         panels,
     )
 
@@ -239,5 +191,8 @@ def _inverse_panel(best: float, study: Study, plotted: Plotted) -> Panel:
         Line(grid, curve(best), label=f"power {fixed(best, 2)}"),
     ]
     return Panel(
-        "Inverse response", Axis(study.titled(study.response.node, study.response.text)), Axis("Fitted"), layers
+        "Inverse response",
+        Axis(phrases.titled(study, study.response.node, study.response.text)),
+        Axis("Fitted"),
+        layers,
     )

@@ -1,10 +1,9 @@
-"""The evidence on collinearity. What to do about it is advice, in advice/remedies.py."""
+"""The evidence on collinearity."""
 
 import numpy as np
 
 from regreport import cells
 from regreport.diagnostics.collinearity import CONDITION_LIMIT, VIF_LIMIT, Collinearity, Inflation
-from regreport.diagnostics.dependency import aliased_findings
 from regreport.document import Block, Bullets, Cell, Section, Table
 from regreport.model.coefficients import Model
 from regreport.model.study import Study
@@ -16,20 +15,20 @@ SHOWN_DIMENSIONS = 3
 
 
 def describe(result: Collinearity, model: Model, study: Study) -> Section:
-    worst, findings = result.worst, aliased_findings(study.fit)
+    worst = result.worst
     if worst is None:
         return Section("collinearity", TITLE, f"Not assessed: {study.fit.obstacle}.")
     if len(result.terms) < 2:
-        return Section("collinearity", TITLE, "With one term, there is nothing to overlap.", findings=findings)
+        return Section("collinearity", TITLE, "With one term, there is nothing to overlap.")
     inflated = [row.term for row in result.judged if row.per_df > VIF_LIMIT]
     highest = f"{number(worst.per_df)}, for {worst.term}"
     if not inflated:
-        exact = "Apart from the exact dependency, the" if findings else "The"
+        exact = "Apart from the exact dependency, the" if study.fit.aliased else "The"
         lead = f"{exact} predictors can be told apart: the highest VIF is {highest}."
-        return Section("collinearity", TITLE, lead, [_table(result, study)], findings)
+        return Section("collinearity", TITLE, lead, [_table(result, study)])
     lead = f"The VIF passes {VIF_LIMIT} for {listing(inflated)}. The highest is {highest}."
     blocks: list[Block] = [_table(result, study), *_signs(result, model, study), *_belsley(result)]
-    return Section("collinearity", TITLE, lead, blocks, findings)
+    return Section("collinearity", TITLE, lead, blocks)
 
 
 def _table(result: Collinearity, study: Study) -> Table:

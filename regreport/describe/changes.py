@@ -1,12 +1,9 @@
 """The changes since an earlier run, in words: for the report, and for `regreport diff`."""
 
-from collections.abc import Sequence
-
 from regreport import cells
-from regreport.config.schema import Acceptance
 from regreport.document import Block, Bullets, Cell, Facts, Heading, Section, Table
-from regreport.model.accuracy import Score
-from regreport.monitor.change_findings import findings
+from regreport.judge.baseline_rules import Since
+from regreport.model.scoring import Score
 from regreport.monitor.changes import Changes
 from regreport.monitor.drift import BEYOND_CHANCE, LARGE
 from regreport.monitor.snapshot import Snapshot
@@ -75,9 +72,10 @@ def tables(changes: Changes) -> list[Table]:
     return [table for table in both if table.rows]
 
 
-def describe(changes: Changes | None, earlier: Snapshot | None, waivers: Sequence[Acceptance]) -> Section:
-    if changes is None or earlier is None:
+def describe(since: Since | None) -> Section:
+    if since is None:
         return Section("changes", TITLE, "No earlier run serves as a baseline.")
+    changes, earlier = since.changes, since.earlier
     blocks: list[Block] = [Bullets([f"Compared with run {earlier.run_id}.", *particulars(changes)]), *tables(changes)]
     if changes.frozen and not changes.frozen.rows:
         blocks.append("That run's model is not scored, since no row was found that its fit never saw.")
@@ -91,7 +89,7 @@ def describe(changes: Changes | None, earlier: Snapshot | None, waivers: Sequenc
             "That run's model cannot be scored on today's rows: this run does not read all its columns, "
             "or it had no estimates."
         )
-    return Section("changes", TITLE, headline(changes, earlier), blocks, list(findings(changes, earlier, waivers)))
+    return Section("changes", TITLE, headline(changes, earlier), blocks)
 
 
 def _frozen_facts(score: Score, earlier: Snapshot) -> Facts:

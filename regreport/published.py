@@ -1,4 +1,4 @@
-"""Results as strict JSON values."""
+"""Which fields of a record reach results.json, and how."""
 
 import dataclasses
 import math
@@ -8,9 +8,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
+INTERNAL = {"internal": True}  # as a field's metadata, keeps it out of results.json
+
 
 def plain(value: Any) -> Any:
-    """What is undefined becomes None. A field with repr=False serves the document, and is left out."""
+    """A record as strict JSON values, with None for what is undefined."""
     if isinstance(value, float):
         return float(value) + 0.0 if math.isfinite(value) else None
     if isinstance(value, Mapping):
@@ -22,9 +24,6 @@ def plain(value: Any) -> Any:
     if isinstance(value, msgspec.Struct):
         return msgspec.json.decode(msgspec.json.encode(value))
     if dataclasses.is_dataclass(value):
-        return {
-            field.name.rstrip("_"): plain(getattr(value, field.name))
-            for field in dataclasses.fields(value)
-            if field.repr
-        }
+        published = (field for field in dataclasses.fields(value) if field.metadata != INTERNAL)
+        return {field.name.rstrip("_"): plain(getattr(value, field.name)) for field in published}
     return value

@@ -1,15 +1,18 @@
-"""Effects as sentences and plots, and their signs against those that were declared."""
+"""Effects as sentences and plots."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from regreport.describe import phrases
+from regreport.describe.phrases import CURRENCY_SIGNS
 from regreport.design.syntax import Node
-from regreport.document import Axis, Band, Figure, Finding, Heading, Intervals, Layer, Line, Panel, Section
+from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Section
 from regreport.model.effects import Effect, design_rows, farthest_case, grid
-from regreport.model.study import CURRENCY_SIGNS, Study
+from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
 from regreport.wording import count, level, listing, p_clause, sentences, short, supported
@@ -34,7 +37,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
     lines += _interaction(effects, tests, study)
-    if tangled := [study.label(node) for node in inputs if node not in estimated]:
+    if tangled := [phrases.label(study, node) for node in inputs if node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
 
@@ -47,7 +50,7 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
         return []
     p, term = min(clear, key=lambda pair: pair[0])
     nodes = sorted(term.node.variables(), key=lambda node: len(study.survey.counts.get(node.name, ())))
-    first, *others = map(study.label, nodes)
+    first, *others = (phrases.label(study, node) for node in nodes)
     if not others:
         return []
     varies = f"The effect of {first} varies with {listing(others)} ({p_clause(p)})"
@@ -55,25 +58,31 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     if effect is None or len(others) > 1 or nodes[1] not in effect.given:
         return [f"{varies}."]
     case, there = farthest_case(study, effect, nodes[1])
-    where = f"where {others[0]} is {_value(study, nodes[1], case)}"
+    where = f"where {others[0]} is {phrases.value(study, nodes[1], case)}"
     return [f"{varies}: {where}, {_step(there, study)} goes with {_change(there, study)}."]
 
 
 def sentence(effect: Effect, study: Study) -> str:
-    given = listing((f"{study.label(node)} is {_value(study, node, value)}" for node, value in effect.given.items()), 3)
+    given = listing(
+        (
+            f"{phrases.label(study, node)} is {phrases.value(study, node, value)}"
+            for node, value in effect.given.items()
+        ),
+        3,
+    )
     where = f", where {given}" if given else ""
     # Among many levels, some pair differs by chance.
     if effect.overall_p >= study.alpha and len(study.survey.counts.get(effect.name, ())) > 2:
-        unlike = f"do not differ clearly in {study.own_response} ({p_clause(effect.overall_p)})"
-        return f"the levels of {study.label(effect.node)} {unlike}{where}."
+        unlike = f"do not differ clearly in {phrases.own_response(study)} ({p_clause(effect.overall_p)})"
+        return f"the levels of {phrases.label(study, effect.node)} {unlike}{where}."
     return f"{_step(effect, study)} goes with {_change(effect, study)}{where}."
 
 
 def _change(effect: Effect, study: Study) -> str:
     reach = study.fit.critical(study.config.confidence) * effect.std_error
     ends, error = effect.estimate + np.array([0, -reach, reach]), effect.std_error
-    response, log_factor = study.own_response, study.scale.log_factor
-    amount: Callable[[str], str] = study.amount
+    response, log_factor = phrases.own_response(study), study.scale.log_factor
+    amount: Callable[[str], str] = partial(phrases.amount, study)
     if log_factor and np.abs(ends).max() * log_factor < 10:
         ends = 100 * np.expm1(ends * log_factor)
         error, amount = (ends[2] - ends[1]) / 4, "{}%".format
@@ -87,23 +96,19 @@ def _change(effect: Effect, study: Study) -> str:
     return f"a {way} of {amount(middle.removeprefix('−'))} in {response} ({share} CI {near} to {far})"
 
 
-def _value(study: Study, node: Node, value: float | str) -> str:
-    return value if isinstance(value, str) else study.value(node, value)
-
-
 def _step(effect: Effect, study: Study) -> str:
-    node, label = effect.node, study.label(effect.node)
-    start, end = _value(study, node, effect.start), _value(study, node, effect.end)
+    node, label = effect.node, phrases.label(study, effect.node)
+    start, end = phrases.value(study, node, effect.start), phrases.value(study, node, effect.end)
     if isinstance(effect.end, str) or study.distinct(node) <= 2:
         return f"a change in {label} from {start} to {end}"
     if not effect.constant:
         turns = [", where the curve turns," * (value == effect.turn) for value in (effect.start, effect.end)]
-        return f"a move in {label} from {start}{turns[0]} to {study.amount(end, node)}{turns[1]}"
-    unit = "days" if study.plan.kind(node) == "date" else study.unit(node)
+        return f"a move in {label} from {start}{turns[0]} to {phrases.amount(study, end, node)}{turns[1]}"
+    unit = "days" if study.plan.kind(node) == "date" else phrases.unit(study, node)
     if unit is None:
         return f"each increase of {short(effect.end)} in {label}"
     if unit in CURRENCY_SIGNS:
-        return f"each extra {study.amount(short(effect.end), node)} of {label}"
+        return f"each extra {phrases.amount(study, short(effect.end), node)} of {label}"
     if unit == "%":
         unit = "percentage points"
     if effect.end == 1 and (unit == "percentage points" or re.fullmatch(_REGULAR_PLURAL, unit)):
@@ -118,16 +123,16 @@ def describe(effects: Sequence[Effect], study: Study) -> Section:
         return Section("model", "", "")
     shown = effects[:PLOTTED]
     caption = sentences(
-        f"{'Median' if study.scale.steps else 'Mean'} {study.own_response} across each predictor, with its "
+        f"{'Median' if study.scale.steps else 'Mean'} {phrases.own_response(study)} across each predictor, with its "
         f"{level(study.config.confidence)} band"
         + (", the others at their medians or most common levels." if len(effects) > 1 else "."),
-        f"The clearest relation is with {study.label(shown[0].node)}." if len(effects) > 1 else None,
+        f"The clearest relation is with {phrases.label(study, shown[0].node)}." if len(effects) > 1 else None,
         f"The {PLOTTED} clearest of {len(effects):,} are shown." if len(effects) > PLOTTED else None,
     )
     # A long list of levels makes a tall panel, so those come last.
     panels = sorted((_panel(effect, study) for effect in shown), key=lambda panel: len(panel.x.names) > MOST_LINES)
     figure = Figure(caption, _on_one_scale(panels), columns=2 if len(shown) in (1, 2, 4) else 3)
-    return Section("model", "", "", [Heading("Effects"), figure], _wrong_signs(effects, study))
+    return Section("model", "", "", [Heading("Effects"), figure])
 
 
 def _on_one_scale(panels: list[Panel]) -> list[Panel]:
@@ -151,11 +156,11 @@ def _panel(effect: Effect, study: Study) -> Panel:
         )
         return study.scale.back(centre), *study.scale.band(centre, study.fit.critical(study.config.confidence) * errors)
 
-    y = Axis(study.titled(study.scale.base, study.own_response))
+    y = Axis(phrases.titled(study, study.scale.base, phrases.own_response(study)))
     centre, lower, upper = along({})
     if study.is_category(node):
         every = len(study.survey.counts[node.name])
-        title = study.label(node) + (f" (first {MOST_LEVELS} of {every:,})" if every > MOST_LEVELS else "")
+        title = phrases.label(study, node) + (f" (first {MOST_LEVELS} of {every:,})" if every > MOST_LEVELS else "")
         return Panel("", Axis(title, names=list(map(str, values))), y, [Intervals(centre, lower, upper)])
     x = np.array(values, float)
     layers: list[Layer] = [Band(x, lower, upper), Line(x, centre)]
@@ -164,23 +169,4 @@ def _panel(effect: Effect, study: Study) -> Panel:
         curves = {str(name): along({splitters[0]: name}) for name in grid(study, splitters[0])}
         layers = [Band(x, *ends[1:]) for ends in curves.values()]
         layers += [Line(x, ends[0], "series", name) for name, ends in curves.items()]
-    return Panel("", Axis(study.titled(node)), y, layers)
-
-
-def _wrong_signs(effects: Sequence[Effect], study: Study) -> list[Finding]:
-    middle = study.fit.means[-1:]
-    lower, upper = study.scale.back(middle), study.scale.back(middle + study.fit.sigma / 100)
-    direction = -1 if upper[0] < lower[0] else 1
-    findings = []
-    for effect in effects:
-        expected = study.plan.setting(effect.node).sign
-        if expected and (direction * effect.estimate > 0) != (expected == "positive"):
-            is_clear = effect.p < study.alpha
-            message = (
-                f"The effect of {study.label(effect.node)} on {study.own_response} was declared "
-                f"{expected}, but its estimate is the opposite"
-                f"{'' if is_clear else ', though within chance'} ({p_clause(effect.p)})."
-            )
-            action = "Look for a missing or a collinear predictor, or a column that is coded the other way round."
-            findings.append(Finding("sign", "serious" if is_clear else "note", effect.name, message, action, weight=6))
-    return findings
+    return Panel("", Axis(phrases.titled(study, node)), y, layers)

@@ -1,0 +1,1 @@
+"""Measurements and judgements as sentences, tables and figures. Nothing here decides."""

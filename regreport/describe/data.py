@@ -1,0 +1,154 @@
+"""The data before any model: where the rows went, each column, and each pair."""
+
+import numpy as np
+
+from regreport import cells
+from regreport.describe import phrases
+from regreport.design.evaluate import numbers
+from regreport.design.survey import DROP_REASONS
+from regreport.design.syntax import Node
+from regreport.diagnostics.overview import Data, Marginal
+from regreport.diagnostics.plotted import Plotted
+from regreport.document import Block, Cell, Facts, Number, ScatterMatrix, Section, Table
+from regreport.model.study import Study
+from regreport.wording import count, fixed, listing, sentences
+
+MOST_SCATTERED = 6
+MOST_CORRELATED = 11
+SHOWN_ROWS = 40
+
+
+def describe(
+    data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted
+) -> Section:
+    alone = {row.term: row.r_squared for row in marginal}
+    blocks: list[Block] = [
+        Facts([("How it was read", sentences(*data.notes, _skipped(data)) or "As it stands.")]),
+        _numbers(alone, study),
+        *_categories(alone, study),
+    ]
+    blocks += _pairs(correlation, study, plotted)
+    return Section("data", "Data", _lead(data), blocks)
+
+
+def _lead(data: Data) -> str:
+    if data.rows_used == data.rows_read:
+        return f"All {data.rows_read:,} rows of {data.source} are used."
+    losses = listing(
+        f"{rows:,} {DROP_REASONS[reason]}".replace("`where`", "the filter")
+        for reason, rows in data.dropped.items()
+        if rows
+    )
+    gaps = listing(f"{name} ({rows:,})" for name, rows in sorted(data.missing.items(), key=lambda pair: -pair[1]))
+    return sentences(
+        f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used. Dropped: {losses}.",
+        f"Values are missing in {gaps}." if gaps else None,
+    )
+
+
+def _skipped(data: Data) -> str | None:
+    lines = listing(count(lines, kind) for kind, lines in data.skipped_lines.items())
+    return f"Not read as data: {lines}." if lines else None
+
+
+def _numbers(alone: dict[str, float], study: Study) -> Table:
+    formula = study.plan.declared
+    mains = [term for term in (formula.response, *formula.predictors) if len(term.factors) == 1]
+    nodes = {term.node: term.text for term in mains} | {
+        node: node.name for node in (study.scale.base, *formula.variables()) if node.is_variable
+    }
+
+    def line(node: Node, name: str) -> list[Cell]:
+        spread = study.spread(node)
+        values = (spread.low, study.quartiles(node)[1], spread.high)
+        places = [Number(value, phrases.value(study, node, value)) for value in values]
+        mean = (
+            Number(spread.mean, phrases.value(study, node, spread.mean))
+            if study.plan.kind(node) == "date"
+            else cells.supported(spread.mean, spread.sd / 10)
+        )
+        title = phrases.titled(study, node, name)
+        return [
+            name if title == name else f"{name}: {title}" if phrases.label(study, node, name) != name else title,
+            mean,
+            cells.number(spread.sd),
+            *places,
+            cells.fixed(alone.get(name, np.nan), 3),
+        ]
+
+    rows = [line(node, name) for node, name in nodes.items() if not study.is_category(node)]
+    sampled = f" (medians from a seeded sample of {len(study.sample):,} rows)" if study.is_sampled else ""
+    caption = f"The response and the numeric predictors{sampled}. R² alone is that of a model with no other term."
+    return Table(
+        "numeric-columns",
+        caption,
+        ["Column", "Mean", "SD", "Minimum", "Median", "Maximum", "R² alone"],
+        rows,
+        SHOWN_ROWS,
+    )
+
+
+def _categories(alone: dict[str, float], study: Study) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            phrases.label(study, node),
+            cells.whole(len(levels := study.survey.counts[node.name])),
+            listing((f"{level} ({total:,})" for level, total in levels.items()), 12),
+            cells.fixed(alone.get(node.name, np.nan), 3),
+        ]
+        for node in study.plan.declared.variables()
+        if study.is_category(node)
+    ]
+    heads = ["Category", "Levels", "Rows in each", "R² alone"]
+    return (
+        [Table("categories", "The categories, each with its reference level first.", heads, rows, SHOWN_ROWS)]
+        if rows
+        else []
+    )
+
+
+def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plotted) -> list[Block]:
+    response, *others = correlation
+    ranked = sorted(
+        (name for name in others if np.isfinite(correlation[response][name])),
+        key=lambda name: -abs(correlation[response][name]),
+    )
+    if not ranked:
+        return []
+
+    def strongest(most: int) -> list[str]:
+        return [response, *(name for name in others if name in ranked[: most - 1])]
+
+    def limited(shown: list[str]) -> str | None:
+        return (
+            f"Of {len(others):,} numeric terms, the {len(shown) - 1} most correlated with it are shown."
+            if len(shown) <= len(ranked)
+            else None
+        )
+
+    nodes = {term.text: term.node for term in (study.response, *study.plan.declared.predictors)}
+    drawn, listed = strongest(MOST_SCATTERED), strongest(MOST_CORRELATED)
+    values = np.column_stack([numbers(nodes[name], plotted.frame) for name in drawn])
+    caption = sentences(
+        f"The response, {response}, is most closely correlated with {ranked[0]} (r = "
+        f"{fixed(correlation[response][ranked[0]], 2)}).",
+        limited(drawn),
+        plotted.note,
+    )
+    rows: list[list[Cell]] = [
+        [
+            name,
+            *(
+                cells.fixed(r := correlation[name][other], strong=abs(r) >= 0.8) if place <= at else Number(None, "")
+                for place, other in enumerate(listed[:-1])
+            ),
+        ]
+        for at, name in enumerate(listed[1:])
+    ]
+    about = sentences(
+        f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; "
+        "those of 0.8 or more are bold.",
+        limited(listed),
+    )
+    table = [Table("correlations", about, ["Term", *listed[:-1]], rows)] if len(ranked) > 1 else []
+    return [ScatterMatrix(caption, drawn, values), *table]

@@ -1,0 +1,78 @@
+"""Findings about unusual rows."""
+
+import numpy as np
+
+from regreport.describe import phrases
+from regreport.describe.findings.table import Said, words_for
+from regreport.diagnostics.influence import Deletion, Row
+from regreport.judge import rules
+from regreport.judge.row_evidence import Outliers, Pull
+from regreport.measures import Measures
+from regreport.model.study import Study
+from regreport.wording import listing, p_clause, percent, sentences
+
+
+@words_for(rules.OUTLIER)
+def _outlier(e: Outliers, found: Measures) -> Said:
+    study = found.study
+    if e.id is None:
+        named = phrases.rows(study, (row.id for row in e.rows))
+        return (
+            f"{e.count:,} rows lie far from the model, most of all {named}. {_without(e)}",
+            "Check those records. If they are right, the errors have heavy tails or a predictor is missing.",
+        )
+    message = f"Check {phrases.called(study, e.id)}: {_gap(e.rows[0], study)}."
+    action = "If the record is wrong, correct it, or exclude it with the reason."
+    return sentences(message, _without(e) if e.is_first else None), action
+
+
+def _gap(row: Row, study: Study) -> str:
+    gap = row.actual - row.fitted
+    if np.isnan(gap):
+        return "it lies far from what the model predicts"
+    subject = f"its {phrases.own_response(study)} is" if study.scale.steps else "it lies"
+    return f"{subject} {phrases.amount(study, abs(gap))} {'above' if gap > 0 else 'below'} what the model predicts"
+
+
+def _without(e: Outliers) -> str:
+    if e.deletion is None:
+        return "Among so many rows, the fit hardly notices."
+    them = "it" if e.total == 1 else f"the {e.total:,} outliers"
+    moved = e.deletion.changes or e.deletion.marginal_changes
+    effect = phrases.change(moved[0]) if moved else "the coefficients tell the same story"
+    if e.sigma_fall >= rules.SERIOUS_FALL:
+        effect += f", {'and' if moved else 'but'} the residual standard error falls by {percent(e.sigma_fall)}"
+    return sentences(
+        f"Without {them}, {effect}.",
+        f"The other rows then show an uneven spread ({p_clause(e.hidden_spread.p)})." if e.hidden_spread else None,
+    )
+
+
+@words_for(rules.INFLUENTIAL_PAIR)
+def _influential_pair(e: Deletion, found: Measures) -> Said:
+    message = f"Without both {phrases.rows(found.study, e.ids)}, {phrases.change(e.changes[0])}."
+    return message, "Check those records. If they are right, state the result both ways."
+
+
+@words_for(rules.INFLUENTIAL_ROW)
+def _influential_row(e: Pull, found: Measures) -> Said:
+    message = f"Without {phrases.called(found.study, e.row.id)}, {phrases.change(e.deletion.changes[0])}."
+    return message, "Check the record. If it is right, collect more rows like it, or state the result both ways."
+
+
+@words_for(rules.SLOPE_ON_ONE_ROW)
+def _slope_on_one_row(row: Row, found: Measures) -> Said:
+    message = (
+        f"The slope of {listing(row.carries, 3)} rests on {phrases.called(found.study, row.id)} alone (leverage 1)."
+    )
+    return message, "Check the record, and collect more rows like it. Without it there is no estimate."
+
+
+@words_for(rules.FITTED_EXACTLY)
+def _fitted_exactly(ids: list[str], found: Measures) -> Said:
+    each, it = ("", "it") if len(ids) == 1 else ("each of ", "them")
+    message = (
+        f"The model passes exactly through {each}{phrases.rows(found.study, ids, 4)} (leverage 1): "
+        f"a coefficient rests on that row alone, and nothing can check {it}."
+    )
+    return message, "Collect more such rows, or merge a rare level with another."

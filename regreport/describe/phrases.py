@@ -1,0 +1,89 @@
+"""The words for the user's columns, rows and amounts."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from regreport.design.evaluate import day_text
+from regreport.design.syntax import Node, Term
+from regreport.model.consequence import Change
+from regreport.model.study import Study
+from regreport.wording import listing, number, p_clause, percent, short, supported
+
+CURRENCY_SIGNS = ("$", "€", "£", "¥")
+
+
+def label(study: Study, node: Node, spelling: str | None = None) -> str:
+    own = study.plan.columns[node.name].label if node.op == "column" else None
+    return study.plan.setting(node).label or own or spelling or node.name
+
+
+def term_label(study: Study, term: Term) -> str:
+    return label(study, term.node, term.text)
+
+
+def own_response(study: Study) -> str:
+    """The response before any transform."""
+    return label(study, study.scale.base, None if study.scale.base.is_variable else study.response.text)
+
+
+def turned_back(study: Study) -> str:
+    """To follow an error that is in the response's own units while the model is not."""
+    return f" in {own_response(study)}" if study.scale.steps else ""
+
+
+def sample_note(study: Study) -> str:
+    """To follow a statement that rests on the sample."""
+    return f" (from a seeded sample of {len(study.sample):,} rows)" if study.is_sampled else ""
+
+
+def unit(study: Study, node: Node) -> str | None:
+    return study.plan.setting(node).unit
+
+
+def titled(study: Study, node: Node, spelling: str | None = None) -> str:
+    """For an axis: "Distance (miles)"."""
+    own = unit(study, node) or ("days since 1970" if study.plan.kind(node) == "date" else None)
+    return label(study, node, spelling) + (f" ({own})" if own else "")
+
+
+def value(study: Study, node: Node, held: float | str) -> str:
+    if isinstance(held, str):
+        return held
+    return day_text(np.floor(held)) if study.plan.kind(node) == "date" else short(held)
+
+
+def amount(study: Study, size: float | str, node: Node | None = None) -> str:
+    """With its unit: by default, the response's own."""
+    text, own = size if isinstance(size, str) else number(size), unit(study, node or study.scale.base)
+    if own in CURRENCY_SIGNS:
+        return f"−{own}{text[1:]}" if text.startswith("−") else f"{own}{text}"
+    if not own:
+        return text
+    return f"{text}%" if own == "%" else f"{text} {own}"
+
+
+def against(study: Study, error: float, declared: float, whose: str = "") -> str:
+    """Another model's error, and the declared one's if it has one."""
+    return amount(study, error) + (f", against {number(declared)}{whose}" if np.isfinite(declared) else "")
+
+
+def called(study: Study, row_id: str) -> str:
+    """A row's id within a sentence."""
+    return f"{study.plan.id.name if study.plan.id else 'row'} {row_id}" if row_id.isdecimal() else row_id
+
+
+def rows(study: Study, ids: Iterable[str], most: int = 6) -> str:
+    return listing((called(study, row_id) for row_id in ids), most)
+
+
+def change(moved: Change) -> str:
+    """A clause that says how a conclusion changed."""
+    ends = f"from {supported(moved.before, moved.std_error)} to {supported(moved.after, moved.std_error)}"
+    if moved.kind == "sign":
+        return f"the {moved.name} coefficient changes sign, {ends}"
+    if moved.kind == "size":
+        share = moved.after / moved.before - 1
+        return f"the {moved.name} coefficient {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
+    state = "is no longer" if moved.kind == "lost" else "becomes"
+    return f"{moved.name} {state} significant ({p_clause(moved.p_after)}, against {p_clause(moved.p_before)})"

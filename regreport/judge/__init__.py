@@ -1,0 +1,1 @@
+"""Numbers to findings, advice, gates and the verdict. Nothing here is worded."""

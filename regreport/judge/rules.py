@@ -1,0 +1,244 @@
+"""The table of findings: when each is raised, when it is serious, and what it explains.
+
+A rule reads numbers alone. Its words are in describe/findings/, and docs/methods.md restates its limits.
+"""
+
+from typing import Any, TypeVar
+
+from regreport.diagnostics.assumptions import MIN_CHECKED_DF
+from regreport.diagnostics.check import FINDING_P, Check
+from regreport.diagnostics.checks import Remedy
+from regreport.diagnostics.dependency import Aliased, aliased_terms
+from regreport.diagnostics.influence import SERIOUS_COOKS, Deletion, Row
+from regreport.diagnostics.quality import OutOfRange
+from regreport.diagnostics.suitability import MIN_DF, Intercept, Leak, leaks
+from regreport.judge import advice_evidence as advice
+from regreport.judge import data_evidence as data
+from regreport.judge import model_evidence as model
+from regreport.judge import row_evidence as rows
+from regreport.judge.rule import Rule, always
+from regreport.measures import Measures
+from regreport.model.predictions import Prediction
+from regreport.wording import listing
+
+E = TypeVar("E")
+RULES: list[Rule[Measures, Any]] = []
+On = Rule[Measures, E]
+
+FEW_CLUSTERS = 20
+TOO_FEW_CLUSTERS = 5
+PERSISTENT = 0.7  # past this lag-1 correlation, Newey-West errors are far too small as well
+LARGE_SAMPLE = 100
+SERIOUS_FALL = 0.1  # in the residual standard error
+_RESIDUAL_SYMPTOMS = ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
+
+
+def _add(rule: Rule[Measures, E]) -> Rule[Measures, E]:
+    RULES.append(rule)
+    return rule
+
+
+def _matters(remedy: Remedy | None) -> bool:
+    return remedy is not None and bool(remedy.changes or remedy.widening > 2)
+
+
+def _outliers_matter(e: rows.Outliers) -> bool:
+    return e.deletion is not None and bool(e.deletion.changes or e.sigma_fall >= SERIOUS_FALL)
+
+
+# fmt: off
+# The data
+MISSING_CODE = _add(On[data.Coded](
+    "missing_code", 10, "data", data.missing_codes, subject=lambda e: e.found.node.name,
+    serious=always,
+    offers=lambda e: {"where": e.where},
+    explains=lambda e: [(code, row) for row in e.found.ids for code in ("outlier", "influence")],
+    may_explain=(*_RESIDUAL_SYMPTOMS, "transform"),
+))
+OUT_OF_RANGE = _add(On[OutOfRange](
+    "out_of_range", 9, "data", lambda found: found.quality.out_of_range, subject=lambda e: e.node.name,
+))
+DUPLICATE_ID = _add(On[data.Repeats](
+    "duplicate_id", 4, "data", data.repeated_ids, subject=lambda e: e.found.node.name,
+    note=lambda e: e.is_expected,
+))
+LEVEL_CASE = _add(On[data.Spellings](
+    "level_case", 9, "data", data.spellings, subject=lambda e: e.column,
+    when=lambda e: e.groups,
+))
+LOST_LEVEL = _add(On[data.LostLevels](
+    "lost_level", 3, "data", data.lost_levels, subject=lambda e: e.column,
+    when=lambda e: e.levels,
+))
+ABSENT_LEVEL = _add(On[data.AbsentLevel](
+    "absent_level", 9, "data", data.absent_levels, subject=lambda e: e.column,
+    note=lambda e: e.in_group,
+))
+MISSING_ROWS = _add(On[data.Losses](
+    "missing_rows", 4, "data", data.losses, subject=lambda e: e.worst_column,
+    when=lambda e: e.share > 0.1,
+    serious=lambda e: e.share > 1 / 3,
+))
+LEFT_OUT = _add(On[data.LeftOut](
+    "left_out", 0, "data", data.left_out, subject=lambda e: e.column,
+    note=always,
+))
+
+# The model as a whole
+BINARY_RESPONSE = _add(On[model.Overall](
+    "binary_response", 10, "model", model.overall, subject=lambda e: e.response,
+    when=lambda e: e.response_values == 2,
+    serious=always,
+    explains=lambda _: [("non_normality", None)],
+    may_explain=_RESIDUAL_SYMPTOMS,
+))
+LEAKAGE = _add(On[Leak](
+    "leakage", 11, "model", lambda found: leaks(found.marginal, found.study), subject=lambda e: e.term.text,
+    serious=always,
+    may_explain=(*_RESIDUAL_SYMPTOMS, "perfect_fit", "transform"),
+))
+TOO_FEW_ROWS = _add(On[model.Overall](
+    "too_few_rows", 10, "model", model.overall,
+    when=lambda e: e.df < MIN_DF,
+    serious=lambda e: e.df < MIN_CHECKED_DF,
+))
+PERFECT_FIT = _add(On[model.Overall](
+    "perfect_fit", 10, "model", model.overall,
+    when=lambda e: e.df >= MIN_DF and e.is_perfect,
+    serious=always,
+))
+WEAK_MODEL = _add(On[model.Overall](
+    "weak_model", 2, "model", model.overall,
+    when=lambda e: e.df >= MIN_DF and e.f_p >= e.alpha,
+))
+INTERCEPT = _add(On[Intercept](
+    "intercept", 9, "model", lambda found: [found.intercept],
+    when=lambda e: e.p < FINDING_P,
+    serious=lambda e: e.changes,
+    offers=lambda _: {"intercept": True},
+    may_explain=("nonlinearity",),
+))
+SIGN = _add(On[model.Sign](
+    "sign", 6, "model", lambda found: () if found.study.fit.obstacle else model.signs(found),
+    subject=lambda e: e.effect.name,
+    when=lambda e: e.is_opposite,
+    serious=lambda e: e.is_significant,
+    note=always,
+))
+EXTRAPOLATION = _add(On[list[Prediction]](
+    "extrapolation", 0, "model", model.predictions,
+    when=lambda e: any(row.extrapolation for row in e),
+))
+DEFAULT_WEIGHT = _add(On[model.DefaultWeight](
+    "extrapolation", 0, "model", model.default_weight, subject=lambda e: e.term,
+    when=lambda e: not e.low <= 1 <= e.high,
+))
+
+# The assumptions
+HETEROSKEDASTICITY = _add(On[model.Variance](
+    "heteroskedasticity", 3, "checks", model.variance,
+    when=lambda e: e.check.is_finding,
+    serious=lambda e: _matters(e.remedy) or (e.has_predictions and e.check.status == "fail"),
+    note=lambda e: e.remedy is None and not e.has_predictions,
+    offers=lambda e: e.remedy.settings if e.remedy else None,
+))
+NONLINEARITY = _add(On[Check](
+    "nonlinearity", 4, "checks", model.worst_shape,
+    serious=lambda e: e.status == "fail" and e.size >= 0.2,
+))
+NON_NORMALITY = _add(On[model.Normality](
+    "non_normality", 1, "checks", model.normality,
+    when=lambda e: e.check.is_finding,
+    note=lambda e: e.rows >= LARGE_SAMPLE and not e.has_predictions,
+))
+DRIFTING_ERRORS = _add(On[model.Autocorrelation](
+    "autocorrelation", 6, "checks", model.autocorrelation,
+    when=lambda e: e.correlation >= PERSISTENT,
+    serious=always,
+))
+AUTOCORRELATION = _add(On[model.Autocorrelation](
+    "autocorrelation", 3, "checks", model.autocorrelation,
+    when=lambda e: e.correlation < PERSISTENT,
+    serious=lambda e: _matters(e.remedy),
+    note=lambda e: e.remedy is None,
+    offers=lambda e: e.remedy.settings if e.remedy else None,
+))
+FORECAST = _add(On[model.Ahead](
+    "forecast", 6, "checks", model.ahead,
+    when=lambda e: e.check.is_finding,
+    serious=lambda e: e.check.status == "fail",
+))
+FAR_TOO_FEW_CLUSTERS = _add(On[model.Clusters](
+    "few_clusters", 9, "checks", model.clusters, subject=lambda e: e.column,
+    when=lambda e: e.count < TOO_FEW_CLUSTERS,
+    serious=always,
+))
+RATHER_FEW_CLUSTERS = _add(On[model.Clusters](
+    "few_clusters", 0, "checks", model.clusters, subject=lambda e: e.column,
+    when=lambda e: TOO_FEW_CLUSTERS <= e.count < FEW_CLUSTERS,
+))
+LEVEL_IN_ONE_CLUSTER = _add(On[str](
+    "few_clusters", 0, "checks", model.levels_in_one_cluster, subject=lambda e: e,
+))
+
+# Overlap among the predictors
+ALIASED = _add(On[Aliased](
+    "aliased", 5, "collinearity", lambda found: aliased_terms(found.study.fit), subject=lambda e: e.coded.term.text,
+))
+COLLINEARITY = _add(On[advice.Overlap](
+    "collinearity", 6, "collinearity", advice.overlap, subject=lambda e: e.worst_term,
+    serious=lambda e: e.vif > 10 and (e.swing or e.unmasked),
+    note=lambda e: e.vif <= 10 and not e.is_unclear,
+    offers=lambda e: e.remedies.dropped.settings if e.remedies.dropped and e.remedies.advised else None,
+))
+UNCENTRED_POWERS = _add(On[advice.Centring](
+    "uncentred_powers", 0, "collinearity", advice.centring,
+    when=lambda e: e.vif_after < e.vif_before / 2,
+    note=always,
+    offers=lambda e: e.model.settings,
+))
+
+# Unusual rows
+OUTLIER = _add(On[rows.Outliers](
+    "outlier", 8, "residuals", rows.outliers, subject=lambda e: e.id,
+    serious=lambda e: _outliers_matter(e) and e.rows[0].bonferroni_p < FINDING_P,
+    note=lambda e: e.deletion is None,
+    offers=lambda e: e.exclusion,
+    explains=lambda e: [*([("influence", e.id)] if e.id else []), *(e.cured if _outliers_matter(e) else [])],
+))
+INFLUENTIAL_PAIR = _add(On[Deletion](
+    "influence", 7, "residuals", rows.pair_pulls, subject=lambda e: e.ids[0],
+    when=lambda e: e.changes,
+))
+# A far-out row that agrees with the others only adds precision, unless it carries the slope alone.
+INFLUENTIAL_ROW = _add(On[rows.Pull](
+    "influence", 7, "residuals", rows.single_pulls, subject=lambda e: e.row.id,
+    serious=lambda e: e.row.cooks_d > SERIOUS_COOKS and (abs(e.row.studentized) > 2.5 or e.row.leverage > 0.9),
+))
+SLOPE_ON_ONE_ROW = _add(On[Row](
+    "leverage", 7, "residuals", rows.slope_carriers, subject=lambda e: e.id,
+    serious=always,
+))
+FITTED_EXACTLY = _add(On[list[str]](
+    "leverage", 2, "residuals", rows.fitted_exactly, subject=lambda e: e[0] if len(e) == 1 else None,
+    when=lambda e: e,
+))
+
+# Other models
+TRANSFORM = _add(On[advice.Transform](
+    "transform", 5, "transforms", advice.transform, subject=lambda e: listing(own.term for own in e.candidate.swaps),
+    serious=lambda e: e.gain >= 0.1 or e.mends_failed_linearity,
+    offers=lambda e: e.candidate.trial.settings,
+    explains=lambda e: e.cured,
+))
+SELECTION = _add(On[advice.Smaller](
+    "selection", 0, "selection", advice.smaller,
+    note=always,
+    offers=lambda e: e.model.settings,
+))
+ALIKE_LEVELS = _add(On[advice.Merged](
+    "alike_levels", 0, "selection", advice.merged, subject=lambda e: listing(e.merging.groups),
+    note=always,
+    offers=lambda e: e.merging.merged.settings,
+))
+# fmt: on

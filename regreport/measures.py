@@ -1,0 +1,124 @@
+"""Every measurement of a study. What is added to `jobs` shares its passes over the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from regreport.advice import box_cox, merging, remedies, ridge, selection, transforms
+from regreport.data.frame import Frame
+from regreport.data.scan import Jobs, each
+from regreport.data.table import Reading
+from regreport.diagnostics import checks, collinearity, influence, overview, partial, quality, suitability
+from regreport.diagnostics.check import Check
+from regreport.diagnostics.plotted import Plotted, choose_plotted, outermost
+from regreport.errors import Refusal
+from regreport.model import coefficients, effects, hypotheses, predictions
+from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.scoring import Score
+from regreport.model.study import Study
+from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
+from regreport.monitor.frozen import score_frozen
+from regreport.monitor.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Measures:
+    study: Study
+    data: overview.Data
+    correlation: dict[str, dict[str, float]]
+    marginal: list[overview.Marginal]
+    quality: quality.Quality
+    intercept: suitability.Intercept | None
+    declared: Alternative
+    model: coefficients.Model
+    effects: list[effects.Effect]
+    hypotheses: list[hypotheses.Hypothesis]
+    predictions: list[predictions.Prediction]
+    checks: checks.Checks
+    collinearity: collinearity.Collinearity
+    remedies: remedies.Remedies
+    added_variable: list[partial.AddedVariable]
+    component_residual: list[partial.Curvature]
+    influence: influence.Influence
+    plotted: Plotted
+    powers: tuple[box_cox.BoxCox | None, box_cox.InverseResponse | None]
+    candidate: transforms.Candidate | None
+    selection: selection.Selection | None
+    merging: merging.Merging | None
+    ridge: ridge.Ridge
+    models: list[Alternative]
+    frozen: Score | None
+    fingerprint: Fingerprint
+
+    @property
+    def every_check(self) -> dict[str, Check]:
+        return {**self.checks.by_name, "outlier": self.influence.extremes.check}
+
+
+async def measure(
+    study: Study,
+    reading: Reading,
+    claims: Sequence[hypotheses.Claim],
+    new_rows: Frame | None,
+    baseline: Snapshot | None,
+) -> Measures:
+    protected = selection.protected_terms(study, claims)
+    overlap = collinearity.measure(study, protected)
+    jobs = Jobs()
+    declared = jobs.add(evaluate(study, Proposal("Declared", "declared")))
+    users_models = jobs.add(_users_models(study))
+    data_quality = jobs.add(quality.measure(study))
+    intercept = jobs.add(suitability.missing_intercept(study))
+    predicted = jobs.add(predictions.measure(new_rows, study))
+    checked = jobs.add(checks.measure(study))
+    remedied = jobs.add(remedies.measure(overlap, study))
+    curvatures = jobs.add(partial.curvatures(study.fit))
+    unusual = jobs.add(influence.measure(study))
+    outer = jobs.add(outermost(study))
+    powers = jobs.add(box_cox.measure(study))
+    candidate = jobs.add(transforms.find_candidate(study))
+    selected = jobs.add(selection.measure(study, protected))
+    merged = jobs.add(merging.measure(study))
+    shrunk = jobs.add(ridge.measure(study))
+    frozen = jobs.add(score_frozen(baseline.state if baseline else None, study))
+    fingerprint = jobs.add(take_fingerprint(study))
+    await jobs.run()
+    return Measures(
+        study=study,
+        data=overview.account(study, reading),
+        correlation=overview.correlations(study.fit),
+        marginal=overview.marginals(study.fit),
+        quality=data_quality(),
+        intercept=intercept(),
+        declared=declared(),
+        model=coefficients.measure(study, declared().left_out),
+        effects=effects.measure(study),
+        hypotheses=hypotheses.measure(claims, study),
+        predictions=predicted(),
+        checks=checked(),
+        collinearity=overlap,
+        remedies=remedied(),
+        added_variable=partial.added_variables(study.fit),
+        component_residual=curvatures(),
+        influence=unusual(),
+        plotted=choose_plotted(study, outer(), unusual().extremes.frame),
+        powers=powers(),
+        candidate=candidate(),
+        selection=selected(),
+        merging=merged(),
+        ridge=shrunk(),
+        models=users_models(),
+        frozen=frozen(),
+        fingerprint=fingerprint(),
+    )
+
+
+async def _users_models(study: Study) -> list[Alternative]:
+    for name, formula in study.plan.challengers.items():
+        if study.is_category(formula.response.node) or study.scale_of(formula).base != study.scale.base:
+            raise Refusal(
+                f"{study.plan.file.place('models', name, 'response')}: "
+                f"'{formula.response.text}' cannot be turned back into "
+                f"the units of '{study.response.text}', so the two models cannot be compared. "
+                "Give it a config of its own."
+            )
+    return await each(evaluate(study, Proposal(name, "user", own)) for name, own in study.plan.challengers.items())

@@ -1,0 +1,137 @@
+"""Every other model of a study, whether a user's, a suggestion or a challenge: proposed, then refitted and scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from regreport.config.schema import Errors
+from regreport.config.write import to_yaml
+from regreport.data.frame import Frame
+from regreport.data.scan import among, together
+from regreport.design.inverse import Scale
+from regreport.design.plan import Formula
+from regreport.model.fit import Fit, least_squares
+from regreport.model.ridge_path import RidgeFit, RidgePath
+from regreport.model.sandwich import with_errors
+from regreport.model.scoring import Predicted, RowFilter, Score, score
+from regreport.model.study import Study
+from regreport.model.validation import folds_of
+from regreport.published import INTERNAL
+from regreport.stats.arrays import Floats, Mask
+
+Origin = Literal[
+    "declared", "user", "transform", "selection", "collinearity", "centring", "merging", "ridge", "challenge"
+]
+Settings = dict[str, Any]  # top-level keys of a config
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A change to the declared model. What is None stays as it is declared."""
+
+    name: str
+    origin: Origin
+    formula: Formula | None = None
+    intercept: bool | None = None
+    errors: Errors | None = None
+    penalty: float | None = None  # of ridge
+    rows: RowFilter | None = None  # those that are kept
+
+    def settings(self, study: Study) -> Settings:
+        """The keys that turn the config into this model."""
+        declared, formula = study.plan.declared, self.formula or study.plan.declared
+        settings = {
+            "response": formula.response.text if formula.response != declared.response else None,
+            "predictors": formula.texts if formula.predictors != declared.predictors else None,
+            "intercept": self.intercept,
+            "errors": msgspec.to_builtins(self.errors),
+            "ridge": None if self.penalty is None else {"lambda": float(f"{self.penalty:.4g}")},
+        }
+        return {key: value for key, value in settings.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Alternative:
+    name: str
+    response: str
+    predictors: list[str]
+    r_squared: float
+    aic: float
+    loo_rmse: float
+    yaml: str
+    proposal: Proposal = field(metadata=INTERNAL)
+    settings: Settings = field(metadata=INTERNAL)
+    fit: Fit = field(metadata=INTERNAL)  # by least squares
+    ridge: RidgeFit | None = field(metadata=INTERNAL)
+    scale: Scale = field(metadata=INTERNAL)
+    left_out: Score = field(metadata=INTERNAL)  # each row predicted from all the others
+    error: Score = field(metadata=INTERNAL)  # by the study's own method, on which models are compared
+
+
+async def refit(study: Study, proposal: Proposal) -> Fit:
+    """The proposal's least-squares fit, with its standard errors."""
+    if proposal.rows:
+        return await among(proposal.rows, _refit(study, proposal))
+    return await _refit(study, proposal)
+
+
+async def _refit(study: Study, proposal: Proposal) -> Fit:
+    fit, plan = study.fit, study.plan
+    if proposal.formula or proposal.rows or proposal.intercept is not None:
+        design = fit.design if proposal.intercept is None else replace(fit.design, intercept=proposal.intercept)
+        fit = await least_squares(design.with_formula(proposal.formula) if proposal.formula else design)
+    elif proposal.errors is None:
+        return fit
+    return await with_errors(fit, proposal.errors or study.config.errors, plan.cluster, plan.time)
+
+
+async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = None) -> Alternative:
+    """The proposal refitted, and scored on every row of the study. `path` spares ridge its decomposition."""
+    fit = await refit(study, proposal)
+    formula, scale = fit.design.formula, study.scale_of(fit.design.formula)
+    ridge = None if proposal.penalty is None else (path or RidgePath.of(fit)).at(proposal.penalty)
+    left_out, error = await _scores(study, fit, ridge.left_out if ridge else _left_out(fit), scale, proposal.penalty)
+    settings = proposal.settings(study)
+    return Alternative(
+        name=proposal.name,
+        response=formula.response.text,
+        predictors=formula.texts,
+        r_squared=ridge.r_squared if ridge else np.nan if fit.overfull else fit.r_squared,
+        aic=np.nan if ridge else fit.aic,
+        loo_rmse=left_out.complete_rmse,
+        yaml=to_yaml(settings) if settings else "",
+        proposal=proposal,
+        settings=settings,
+        fit=fit,
+        ridge=ridge,
+        scale=scale,
+        left_out=left_out,
+        error=error,
+    )
+
+
+def _left_out(fit: Fit) -> Callable[[Frame], Floats]:
+    return lambda frame: fit.on(frame).left_out
+
+
+async def _scores(
+    study: Study, fit: Fit, left_out: Callable[[Frame], Floats], scale: Scale, penalty: float | None
+) -> tuple[Score, Score]:
+    """By leave-one-out, and by the study's method."""
+    declared, declared_scale = study.fit, study.scale
+
+    def predict(frame: Frame) -> Predicted:
+        return Predicted(left_out(frame))
+
+    def declared_can_spare(frame: Frame) -> Mask:
+        return np.isfinite(declared_scale.back(declared.on(frame).left_out))
+
+    on_all_rows = score(predict, scale, declared.design.weights_of)
+    if folds := folds_of(study):
+        return await together(on_all_rows, folds.score(fit.design, scale, penalty, study))
+    if not declared.df:
+        return (await on_all_rows,) * 2
+    return await together(on_all_rows, score(predict, scale, declared.design.weights_of, declared_can_spare))
