@@ -8,7 +8,7 @@ from regreport.archive.history import History, PastRun, history_folder, read_his
 from regreport.archive.manifest import NO_BASELINE, Inputs, read_group_names, read_manifest, read_snapshot
 from regreport.config.schema import ConfigFile, Gates
 from regreport.errors import Refusal
-from regreport.monitor.changes import OWN_CODES
+from regreport.judge.codes import BASELINE_CODES
 
 
 class Precedent(msgspec.Struct, frozen=True):
@@ -21,7 +21,7 @@ class Precedent(msgspec.Struct, frozen=True):
 
 def needs_baseline(gates: Gates) -> bool:
     limits = (gates.max_drift, gates.max_coefficient_shift, gates.min_coverage)
-    return any(limit is not None for limit in limits) or any(code in OWN_CODES for code in gates.fail_on)
+    return any(limit is not None for limit in limits) or any(code in BASELINE_CODES for code in gates.fail_on)
 
 
 class Baselines:

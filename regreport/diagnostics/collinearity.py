@@ -8,6 +8,7 @@ import numpy as np
 from regreport.design.matrix import CodedTerm
 from regreport.model.fit import Fit
 from regreport.model.study import Study
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import log_volume, norms, row_squares, solve
 
@@ -67,7 +68,7 @@ class Collinearity:
     swings: list[Swing]
     unmasked: list[str]  # coefficients that turn significant when an overlapping term leaves
     opposite_signs: list[str]
-    groups: list[Group] = field(repr=False)
+    groups: list[Group] = field(metadata=INTERNAL)
 
     @property
     def worst(self) -> Inflation | None:
@@ -102,6 +103,7 @@ def term_inflations(fit: Fit) -> list[Inflation]:
 
 def highest_vif(fit: Fit, study: Study) -> float:
     """Of another model, as judged."""
+    fit = fit.with_intercept
     return max((row.per_df for row in _alone(fit, _groups(fit, study))), default=np.nan)
 
 
@@ -124,7 +126,7 @@ def _groups(fit: Fit, study: Study) -> list[Group]:
 
 def measure(study: Study, protected: frozenset[str]) -> Collinearity:
     """`protected` holds the terms that may not be dropped."""
-    fit = study.fit
+    fit = study.fit.with_intercept
     if fit.overfull:
         return Collinearity([], [], [], [], [], [], [], [], [], [])
     groups = remaining = _groups(fit, study)
@@ -151,14 +153,13 @@ def measure(study: Study, protected: frozenset[str]) -> Collinearity:
         else terms
     )
     inflated = [by_name[row.term] for row in sorted(judged, key=lambda row: -row.per_df) if row.per_df > VIF_LIMIT]
-    swings, unmasked = _when_one_leaves(study, inflated[:MOST_SWINGS])
+    swings, unmasked = _when_one_leaves(fit, study, inflated[:MOST_SWINGS])
     return Collinearity(
         terms, judged, dropped, after, path, _belsley(fit), swings, unmasked, _opposite_signs(fit, inflated), groups
     )
 
 
-def _when_one_leaves(study: Study, inflated: Sequence[Group]) -> tuple[list[Swing], list[str]]:
-    fit = study.fit
+def _when_one_leaves(fit: Fit, study: Study, inflated: Sequence[Group]) -> tuple[list[Swing], list[str]]:
     if len(inflated) < 2 or fit.obstacle:
         return [], []
     estimates, errors = np.array([fit.without_columns(group.columns) for group in inflated]).transpose(1, 0, 2)

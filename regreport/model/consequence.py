@@ -7,7 +7,6 @@ import numpy as np
 
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Mask
-from regreport.wording import p_clause, percent, supported
 
 # Leaving rows out moves every p-value a little, so one that crosses the level must also move by this factor.
 P_MARGIN = 3
@@ -26,16 +25,6 @@ class Change:
     p_before: float
     p_after: float
 
-    def __str__(self) -> str:
-        ends = f"from {supported(self.before, self.std_error)} to {supported(self.after, self.std_error)}"
-        if self.kind == "sign":
-            return f"the {self.name} coefficient changes sign, {ends}"
-        if self.kind == "size":
-            share = self.after / self.before - 1
-            return f"the {self.name} coefficient {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
-        state = "is no longer" if self.kind == "lost" else "becomes"
-        return f"{self.name} {state} significant ({p_clause(self.p_after)}, against {p_clause(self.p_before)})"
-
 
 def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> list[Change]:
     """The gravest first."""
@@ -53,7 +42,7 @@ def changes(before: Fit, after: Fit, alpha: float, margin: float = P_MARGIN) -> 
         "size": was & (moved > SIZE_SHARE * np.abs(old)) & (moved > SIZE_ERRORS * np.fmin(errors, after.std_errors)),
     }
     found: dict[int, Change] = {}
-    at_zero = {0, *_lower_powers(before)}
+    at_zero = {*np.flatnonzero(before.is_constant).tolist(), *_lower_powers(before)}
     for kind, applies in kinds.items():
         for at in sorted(set(np.flatnonzero(applies).tolist()) - at_zero, key=lambda at: -moved[at] / errors[at]):
             found.setdefault(

@@ -8,9 +8,8 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from regreport.analysis.conclude import FORMAT
-from regreport.analysis.plain import plain
 from regreport.analysis.prepare import Loaded, check_exclusions
+from regreport.analysis.results import FORMAT
 from regreport.archive.baseline import Precedent
 from regreport.archive.manifest import GROUPS, Digest, Inputs, sha256
 from regreport.config.schema import Gates
@@ -23,7 +22,8 @@ from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, Verdict
 from regreport.errors import Refusal
-from regreport.monitor.gates import is_within
+from regreport.judge.gates import is_within
+from regreport.published import plain
 from regreport.run import groups_section, methods
 from regreport.run.overview import Difference, FittedGroup, GroupCoefficient, Overview, RefusedGroup, RowCounts
 from regreport.run.runs import Run, about, single_run, timestamp, title_of
