@@ -61,6 +61,10 @@ class Inputs(msgspec.Struct, frozen=True):
         return sha256(msgspec.json.encode([self.origin, self.data]))
 
     @property
+    def is_our_version(self) -> bool:
+        return self.software.get("regreport") == software()["regreport"]
+
+    @property
     def split_by(self) -> str | None:
         """Only an overview is split: a group's own run is not."""
         return self.config.resolved.get("by") if self.group is None else None

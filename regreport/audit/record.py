@@ -3,11 +3,22 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from regreport.archive.approval import read_approvals
 from regreport.archive.folders import edited_files, inside
 from regreport.archive.history import history_folder, runs_in
-from regreport.archive.manifest import MANIFEST, RESULTS, Manifest, read_group_names, read_manifest, read_snapshot
+from regreport.archive.manifest import (
+    MANIFEST,
+    RESULTS,
+    Inputs,
+    Manifest,
+    read_group_names,
+    read_manifest,
+    read_snapshot,
+)
 from regreport.audit.checklist import Checklist
 from regreport.config.schema import ConfigFile
 from regreport.errors import Refusal
@@ -51,7 +62,7 @@ def check_baselines(folder: Path, manifests: dict[str, Manifest], file: ConfigFi
         inputs = manifest.inputs
         if baseline := inputs.snapshot():
             within = "" if inputs.group is None else folder_of(inputs.group)
-            _check_snapshot(baseline, [run / within for run in others], found)
+            _check_snapshot(inputs, baseline, [run / within for run in others], found)
         elif inputs.earlier_groups is not None:
             _check_groups(inputs.earlier_groups, others, found)
         elif declared and inputs.group is None:
@@ -61,10 +72,10 @@ def check_baselines(folder: Path, manifests: dict[str, Manifest], file: ConfigFi
     checklist.add_differences(found.differences)
 
 
-def _check_snapshot(recorded: Snapshot, folders: list[Path], checklist: Checklist) -> None:
+def _check_snapshot(inputs: Inputs, recorded: Snapshot, folders: list[Path], checklist: Checklist) -> None:
     name, is_at_hand = f"run {recorded.run_id} of {recorded.time[:10]}", False
     for original in _snapshots_like(recorded, folders):
-        if original == recorded:
+        if _is_copy_of(original, inputs):
             checklist.confirmed.append(f"The recorded baseline is that of {name}.")
             return
         is_at_hand = True
@@ -72,6 +83,23 @@ def _check_snapshot(recorded: Snapshot, folders: list[Path], checklist: Checklis
         checklist.differences.append(f"The recorded baseline is not what {name} holds.")
     else:
         checklist.unchecked.append(f"The baseline, {name}, is not at hand, so it was taken as recorded.")
+
+
+def _is_copy_of(original: Snapshot, inputs: Inputs) -> bool:
+    """Another version may have copied fewer or more of the original's fields."""
+    if inputs.is_our_version:
+        return inputs.snapshot() == original
+    return _agree_on_shared_keys(
+        msgspec.json.decode(inputs.baseline), msgspec.json.decode(msgspec.json.encode(original))
+    )
+
+
+def _agree_on_shared_keys(first: Any, second: Any) -> bool:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return all(_agree_on_shared_keys(first[key], second[key]) for key in first.keys() & second.keys())
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_agree_on_shared_keys, first, second))
+    return bool(first == second)
 
 
 def _snapshots_like(recorded: Snapshot, folders: list[Path]) -> Iterator[Snapshot]:

@@ -67,10 +67,6 @@ def verify(folder: Path, data: Path | None = None, query: bool = False) -> Check
     return checklist
 
 
-def _is_our_version(manifest: Manifest) -> bool:
-    return manifest.inputs.software.get("regreport") == software()["regreport"]
-
-
 def _other_installation(manifest: Manifest) -> list[str]:
     """How the run's installation differs from this one, which cannot confirm what the manifest says of it."""
     lines = []
@@ -79,7 +75,7 @@ def _other_installation(manifest: Manifest) -> list[str]:
         lines.append(f"Other software: {changes or 'another list of packages'}.")
     if manifest.platform != machine():
         lines.append(f"Another platform: the run names {manifest.platform}, and this is {machine()}.")
-    if not _is_our_version(manifest):
+    if not manifest.inputs.is_our_version:
         lines.append("The advice and the documents could not be checked: that needs the run's version of regreport.")
     return lines
 
@@ -92,7 +88,7 @@ def _refusal_noted(manifest: Manifest, checklist: Checklist) -> Iterator[None]:
     except WrongOption:
         raise
     except Refusal as refusal:
-        if _is_our_version(manifest):
+        if manifest.inputs.is_our_version:
             checklist.differences.append(f"Other data, or another config: the run cannot be repeated. {refusal}")
         else:
             checklist.unchecked.append(f"This version cannot repeat the run, so no number was recomputed. {refusal}")
@@ -128,7 +124,7 @@ def _check_by_repeating(
     with Spool(on_disk=dask is not None) as spool:
         run = _repeat(manifests, recorded, _with_recorded_rows(file, folder, manifest), spool, checklist)
         stored = {within: read_json(folder / within, RESULTS, dict) for within in _parts(run)}
-        if not _is_our_version(manifest):
+        if not manifest.inputs.is_our_version:
             _compare_models(stored, run, checklist)
         elif _compare_numbers(stored, run, exactly, checklist):
             _compare_manifests(manifests, run, 0 if exactly else TOLERANCE, checklist)
