@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint wheel benchmark pango
+.PHONY: demo test test-lowest lint wheel benchmark pango
 
 demo: .venv/.installed pango
 	$(BIN)/regreport run configs/hills.yaml --out reports/demo
 
 test: .venv/.dev pango
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# Runs the tests with each library at the lowest version that pyproject.toml allows.
+test-lowest: pango
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	grep -oE '"[][a-z-]+>=[0-9.]+' pyproject.toml | grep -v setuptools | tr -d '"' | sed 's/>=/==/' >"$$away/lowest.txt"; \
+	$(PYTHON) -m venv "$$away/env"; "$$away/env/bin/pip" install -q -r "$$away/lowest.txt" -e ".[dev]"; \
+	"$$away/env/bin/pytest" -q -n auto --maxprocesses 4
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -96,14 +96,6 @@ def test_a_cut_off_archive_is_refused(refusal):
     assert "Cannot read" in refusal(gzip.compress(CSV.encode() * 500)[:-12], path="a.csv.gz")
 
 
-@pytest.mark.parametrize(
-    ("module", "path", "extra"), [("python_calamine", "a.xlsx", "excel"), ("pyreadstat", "a.dta", "stats")]
-)
-def test_a_missing_library_names_its_extra(refusal, monkeypatch, module, path, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    assert f"regreport[{extra}]" in refusal(b"x", path=path)
-
-
 def test_json_lines_may_change_type_and_leave_keys_out(read, refusal, small_blocks):
     lines = '{"x": 1, "g": "NA"}\n' * 100 + '{"x": "2.5"}\n{"x": 3.5, "g": "EU"}\n'
     result = read(lines, path="a.jsonl")

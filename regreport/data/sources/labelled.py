@@ -6,12 +6,13 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyreadstat
 
 from regreport.config.schema import DataSettings, Kind
 from regreport.data.arrays import of_texts
 from regreport.data.sources.cells import cell_text, of_cells
 from regreport.data.sources.levels import as_text
-from regreport.data.sources.raw import Chunk, Opened, Request, Style, optional_library
+from regreport.data.sources.raw import Chunk, Opened, Request, Style
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
@@ -19,7 +20,6 @@ _READERS = {".dta": "dta", ".sav": "sav", ".zsav": "sav", ".por": "por", ".sas7b
 
 
 def open_labelled(path: Path, name: str, settings: DataSettings) -> Opened:
-    pyreadstat = optional_library("pyreadstat", "stats", "a Stata, SPSS or SAS file")
     kind = _READERS[path.suffix.lower()]
     encoding = {"encoding": settings.encoding} if settings.encoding and kind != "por" else {}
 

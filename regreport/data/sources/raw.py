@@ -1,12 +1,11 @@
 """What each format's reader hands over: columns as the source stores them, not yet typed."""
 
-import importlib
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import pyarrow as pa
 
@@ -73,10 +72,3 @@ class ColumnRefusal(Refusal):
 
 def chunk_rows(width: int) -> int:
     return max(1000, min(CHUNK_ROWS, CHUNK_CELLS // max(width, 1)))
-
-
-def optional_library(module: str, extra: str, what: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        raise Refusal(f"Reading {what} needs a library. Install regreport with its extra: regreport[{extra}]") from None

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import python_calamine as calamine
 
 from regreport.config.schema import DataSettings
 from regreport.data.sources.cells import cell_text, of_cells
 from regreport.data.sources.layout import HEAD_ROWS, find_layout, is_note
 from regreport.data.sources.numbers import decimal_in_rows
-from regreport.data.sources.raw import Chunk, Opened, Request, Style, optional_library
+from regreport.data.sources.raw import Chunk, Opened, Request, Style
 from regreport.data.table import SPACE, match_name
 from regreport.errors import Refusal, suggest
 from regreport.wording import listing
@@ -20,7 +21,6 @@ Row = Sequence[Any]
 
 
 def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
-    calamine = optional_library("python_calamine", "excel", "a workbook")
     try:
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             visible = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]

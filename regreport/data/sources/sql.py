@@ -1,5 +1,6 @@
 """A query's rows, through SQLAlchemy. It runs once, and its transaction is never committed."""
 
+import importlib.util
 import os
 import re
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from sqlalchemy import URL, Connection
 from regreport.config.schema import DataSettings
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.digest import RowDigest
-from regreport.data.sources.raw import Chunk, Opened, Request, Watch, chunk_rows, optional_library
+from regreport.data.sources.raw import Chunk, Opened, Request, Watch, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal, RegreportError
 
@@ -63,7 +64,8 @@ def _url_in(variable: str) -> URL:
             "In a name or password, write @ as %40."
         )
     if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-        optional_library("psycopg", "postgres", "from PostgreSQL")
+        if not importlib.util.find_spec("psycopg"):
+            raise Refusal("Reading from PostgreSQL needs a library. Install the extra: regreport[postgres]")
         options = {"connect_timeout": str(CONNECT_SECONDS), **url.query}
         return url.set(drivername="postgresql+psycopg", query=options)
     return url
