@@ -67,6 +67,9 @@ class Converter:
             kinds = kind.item_types
         else:
             items = [item for item in items if item.value != "" or not _is_plain(item)]
+            if kind.max_length is not None and len(items) > kind.max_length:
+                self._wrong(node, path, f"this lists {len(items):,} items, and the limit is {kind.max_length:,}.")
+                return None
             kinds = (kind.item_type,) * len(items)
         if isinstance(node, SequenceNode) and node.flow_style:
             self._find_split_terms(items, path)

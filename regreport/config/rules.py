@@ -2,9 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from regreport.config.schema import Config, DataSettings, DependentErrors
+from regreport.config.limits import MAX_EQUATIONS
+from regreport.config.schema import PLACEHOLDER_REASON, Acceptance, Config, DataSettings, DependentErrors, Exclusion
 from regreport.config.syntax import Mistake
 
 _FILE_KEYS = ("sheet", "header_row", "delimiter", "encoding")
@@ -22,14 +23,26 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
             yield Mistake(("errors", "hac"), "this needs the rows' order. Name its column with 'time'.")
     if config.gates and config.gates.max_age_days is not None and config.time is None:
         yield Mistake(("gates", "max_age_days"), "this needs the rows' dates. Name their column with 'time'.")
-    if config.exclude:
-        for at, exclusion in enumerate(config.exclude):
-            if exclusion and exclusion.reason is not None and not exclusion.reason.strip():
-                yield Mistake(("exclude", at, "reason"), "say why the row is left out.")
+    equations = sum(len(claim) if isinstance(claim, tuple) else 1 for claim in config.hypotheses or ())
+    if equations > MAX_EQUATIONS:
+        yield Mistake(("hypotheses",), f"these are {equations:,} equations, and the limit is {MAX_EQUATIONS:,}.")
+    yield from _reason_rules("exclude", config.exclude, "say why the row is left out")
+    yield from _reason_rules("accept", config.accept, "say why the finding is acceptable")
     for name, model in (config.models or {}).items():
         if model and not model.predictors and model.response is None:
             yield Mistake(("models", name), "give it 'predictors', a 'response' or both.")
     yield from _column_rules(config)
+
+
+def _reason_rules(key: str, decisions: Sequence[Exclusion | Acceptance] | None, request: str) -> Iterator[Mistake]:
+    for at, decision in enumerate(decisions or ()):
+        if decision is None or decision.reason is None:
+            continue
+        words = " ".join(re.findall(r"\w+", decision.reason.casefold()))
+        if not words:
+            yield Mistake((key, at, "reason"), f"{request}.")
+        elif words == PLACEHOLDER_REASON.casefold():
+            yield Mistake((key, at, "reason"), f"{request}, in place of '{PLACEHOLDER_REASON}'.")
 
 
 def _column_rules(config: Config) -> Iterator[Mistake]:

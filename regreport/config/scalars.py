@@ -32,6 +32,8 @@ def convert_scalar(text: str, kind: inspect.Type) -> object:
             return text.lower()
         case inspect.StrType(pattern=str(pattern)) if not re.search(pattern, text):
             raise ValueError(f"{shown} is not a colour such as '#1f4e79'.")  # the only text with a pattern
+        case inspect.StrType(max_length=int(limit)) if len(text) > limit:
+            raise ValueError(f"{shown}... is longer than {limit:,} characters, the limit. Shorten it.")
     if re.search("[\0\ud800-\udfff]", text):
         raise ValueError(f"{shown} holds a character that is not text.")
     return text

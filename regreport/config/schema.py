@@ -9,13 +9,19 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta
 
+from regreport.config.limits import MAX_DECISIONS, MAX_LABEL, MAX_SENTENCES
 from regreport.errors import Refusal, suggest
 
 Kind = Literal["number", "category", "date"]
 Format = Literal["html", "pdf", "csv"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Limit = Annotated[float, Meta(ge=0)]
+Label = Annotated[str, Meta(max_length=MAX_LABEL)]
+Sentences = Annotated[str, Meta(max_length=MAX_SENTENCES)]
 KeyPath = tuple[str | int, ...]
+
+# It stands in suggested YAML, for the user to replace.
+PLACEHOLDER_REASON = "Give the reason"
 
 
 class Keys(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -36,8 +42,8 @@ class DataSettings(Keys, frozen=True):
 
 
 class ColumnSettings(Keys, frozen=True):
-    label: str | None = None
-    unit: str | None = None
+    label: Label | None = None
+    unit: Label | None = None
     sign: Literal["positive", "negative"] | None = None
     type: Kind | None = None
     reference: str | None = None
@@ -45,8 +51,8 @@ class ColumnSettings(Keys, frozen=True):
 
 
 class Exclusion(Keys, frozen=True):
-    id: str
-    reason: str
+    id: Label
+    reason: Sentences
 
 
 class DependentErrors(Keys, frozen=True):
@@ -82,9 +88,9 @@ class Gates(Keys, frozen=True):
 
 class Acceptance(Keys, frozen=True):
     finding: str
-    reason: str
+    reason: Sentences
     until: datetime.date
-    subject: str | None = None
+    subject: Sentences | None = None
 
 
 SectionKey = Literal[
@@ -108,7 +114,7 @@ class DocumentSettings(Keys, frozen=True):
     purpose: str | None = None
     owner: str | None = None
     limitations: str | None = None
-    signoff: tuple[str, ...] = ()
+    signoff: tuple[Label, ...] = ()
     logo: str | None = None
     accent: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] = "#1f4e79"
     paper: Literal["a4", "letter"] = "a4"
@@ -128,31 +134,31 @@ class EngineSettings(Keys, frozen=True):
 
 
 class Config(Keys, frozen=True, kw_only=True):
-    title: str | None = None
+    title: Label | None = None
     data: str | DataSettings | None = None
     id: str | None = None
     response: str
     predictors: Literal["all"] | tuple[str, ...]
     ignore: tuple[str, ...] = ()
     columns: dict[str, ColumnSettings] = {}
-    derive: dict[str, str] = {}
+    derive: dict[Label, str] = {}
     where: str | None = None
-    exclude: tuple[Exclusion, ...] = ()
+    exclude: Annotated[tuple[Exclusion, ...], Meta(max_length=MAX_DECISIONS)] = ()
     weights: str | None = None
     intercept: bool = True
     time: str | None = None
     errors: Errors = "classical"
     confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
-    hypotheses: tuple[str | tuple[str, ...], ...] = ()
+    hypotheses: tuple[Sentences | tuple[Sentences, ...], ...] = ()
     predict: str | tuple[dict[str, str], ...] = ()
-    models: dict[str, Challenger] = {}
+    models: dict[Label, Challenger] = {}
     keep: tuple[str, ...] = ()
     ridge: RidgeSettings = RidgeSettings()
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     by: str | None = None
     baseline: str | None = None
     gates: Gates = Gates()
-    accept: tuple[Acceptance, ...] = ()
+    accept: Annotated[tuple[Acceptance, ...], Meta(max_length=MAX_DECISIONS)] = ()
     document: DocumentSettings = DocumentSettings()
     output: OutputSettings = OutputSettings()
     engine: EngineSettings = EngineSettings()

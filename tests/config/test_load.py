@@ -151,3 +151,30 @@ def test_a_damaged_config_ends_in_a_config_or_a_refusal(load, seed):
         except Refusal:
             outcomes.add(Refusal)
     assert outcomes == {str, Refusal}
+
+
+def test_an_encoding_key_says_nothing_of_the_config_itself(load):
+    config = load("data: {path: a.csv, encoding: cp1252}\nresponse: Größe\npredictors: [€]\n")
+    assert (config.response, config.predictors) == ("Größe", ("€",))
+
+
+@pytest.mark.parametrize("reason", ["Give the reason", "give the  reason.", '" "', "..."])
+@pytest.mark.parametrize("decision", ["exclude: [{id: 3,", "accept: [{finding: outlier, until: 2030-01-01,"])
+def test_a_decision_needs_a_real_reason(refusal, decision, reason):
+    assert "reason: say why" in refusal(f"{BASE}predictors: [x]\n{decision} reason: {reason}}}]")
+
+
+@pytest.mark.parametrize(
+    ("setting", "limit"),
+    [
+        (f"columns: {{x: {{label: {'a' * 301}}}}}", "300 characters"),
+        (f"title: {'a' * 301}", "300 characters"),
+        (f"exclude: [{{id: 1, reason: {'a' * 2001}}}]", "2,000 characters"),
+        (f"hypotheses: [{'x + ' * 500}x = 0]", "2,000 characters"),
+        (f"hypotheses: [x > 0, [{'x = 0, ' * 200}]]", "201 equations"),
+        (f"exclude: [{'{id: 1, reason: Spilt}, ' * 1001}]", "the limit is 1,000"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_the_report_prints_has_a_limit(refusal, setting, limit):
+    assert limit in refusal(f"{BASE}predictors: [x]\n{setting}")
