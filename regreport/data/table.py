@@ -1,9 +1,9 @@
 """What every source yields: typed columns, in parts that can be read again and again."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 import pyarrow as pa
 
@@ -16,16 +16,34 @@ ROW = "\0row"
 SPACE = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
+Precision = Literal["float16", "float32", "float64"]
+Offsets = tuple[tuple[float, float], ...]  # from which instant on a clock is how far ahead of UTC, both in days
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The values could be of another kind, which would give other numbers. `type` under `columns` settles it."""
+
+    question: str  # follows the column's name
+    likely: Kind | None = None
+
+
 @dataclass(frozen=True)
 class Column:
-    """Numbers are finite float64; dates are float64 days since 1970; categories are strings, plain or
-    dictionary-encoded. Missing values are null."""
+    """Numbers are finite float64; dates are float64 days since 1970, in UTC if they have a zone; categories are
+    strings, plain or dictionary-encoded. Missing values are null."""
 
     kind: Kind
     order: tuple[str, ...] | None = None  # the levels of an ordered or labelled column
     label: str | None = None
     empty: bool = False  # known to hold no value at all
     shares: bool = False  # written as 5%, and held as 0.05
+    unit: str | None = None  # as the values themselves give it
+    precision: Precision = "float64"  # in which the source stores the numbers
+    offsets: Offsets = ()  # of the dates' own time zone
+    doubt: Doubt | None = None
+    twins: tuple[str, ...] = ()  # levels that differ only in letter case or spacing
+    longest: int = 0  # the characters in the longest level
 
 
 class Part(Protocol):
@@ -59,8 +77,15 @@ class Source(Protocol):
     def names(self) -> Sequence[str]:
         """The columns in order, stripped, in Unicode NFC. A repeated name appears each time."""
 
-    def read(self, wanted: Mapping[str, Kind | None]) -> Table:
-        """Read these columns, once, each as the given kind or else as its values show."""
+    @property
+    def other_headers(self) -> Mapping[str, int]:
+        """The words in other rows that could be the header, each with its `header_row`."""
+
+    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = ()) -> Table:
+        """Read these columns, once, each as the given kind or else as its values show.
+
+        An `optional` column raises no doubt, is left out if it cannot be read, and changes nothing else in the table.
+        """
 
 
 def clean_name(name: str) -> str:
@@ -73,12 +98,13 @@ def match_name(name: str, names: Iterable[str]) -> str | None:
     choices = set(names)
     if name in choices:
         return name
-    for same in (clean_name, _folded):
+    for same in (clean_name, folded):
         target = same(name)
         if len(found := [choice for choice in choices if same(choice) == target]) == 1:
             return found[0]
     return None
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """The same for texts that differ only in letter case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", clean_name(name)).casefold().split())

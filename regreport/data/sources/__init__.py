@@ -26,5 +26,6 @@ def open_source(settings: DataSettings, folder: Path, spool: Spool, frame: objec
     if not settings.path:
         raise Refusal("The config names no data. Add a line such as 'data: sales.csv', or give --data or a DataFrame.")
     files = find_files(settings.path, folder)
-    first, *others = (partial(open_file, path, name, settings) for name, path in files.paths.items())
+    pairs = zip(files.paths.items(), files.partitions, strict=True)
+    first, *others = (partial(open_file, path, name, partition, settings) for (name, path), partition in pairs)
     return RawSource(files.name, first(), files.watch, settings, spool, others)

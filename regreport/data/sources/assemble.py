@@ -1,7 +1,7 @@
 """Raw chunks to a typed table: the steps that every source shares."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -35,14 +35,20 @@ class RawSource:
     def names(self) -> Sequence[str]:
         return self.first.names
 
-    def read(self, wanted: Mapping[str, Kind | None]) -> Table:
+    @property
+    def other_headers(self) -> Mapping[str, int]:
+        return self.first.other_headers
+
+    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = ()) -> Table:
+        readers = {name: ColumnReader(kind, self.settings) for name, kind in wanted.items()}
+        readers |= {name: ColumnReader(None, self.settings, optional=True) for name in optional if name not in wanted}
         with self.watch() as digest, ThreadPoolExecutor(cores()) as pool:
-            assembly = _Assembly({name: ColumnReader(kind, self.settings) for name, kind in wanted.items()}, pool)
+            assembly = _Assembly(readers, pool)
             parts = list(self.spool.add_all(batch for file in self._files() for batch in assembly.batches(file)))
             sha256 = digest()
         if not assembly.rows:
             raise Refusal(f"{self.name} has no rows of data.")
-        parts = [assembly.completed(part, self.spool) for part in parts] if assembly.left_open else parts
+        parts = [assembly.completed(part, self.spool) for part in parts] if assembly.needs_completing else parts
         assembly.check_bare_na()
         labels = {self.names[place]: label for place, label in self.first.labels.items()}
         columns = {name: reader.column(labels.get(name)) for name, reader in assembly.readers.items()}
@@ -67,27 +73,43 @@ class RawSource:
 class _Assembly:
     def __init__(self, readers: dict[str, ColumnReader], pool: Executor) -> None:
         self.readers, self._pool = readers, pool
+        self._required = {name: reader for name, reader in readers.items() if not reader.optional}
         self.rows = 0
         self.skipped: Counter[str] = Counter()
-        self.left_open = False
+        self.needs_completing = False
         self._notes: dict[str, None] = {}
         self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
 
     def batches(self, file: Opened) -> Iterator[pa.RecordBatch]:
-        places = {name: _place(name, file) for name in self.readers}
+        places = self._places(file)
         request = dict.fromkeys(file.captions) | {places[name]: reader.kind for name, reader in self.readers.items()}
         for name, reader in self.readers.items():
             reader.start_file(file.style, places[name] in file.style.bare)
-        for batch in Totals(file, list(self.readers)).removed(self._typed(file, places, file.chunks(request))):
+        for batch in Totals(file, list(self._required)).removed(self._typed(file, places, file.chunks(request))):
             if batch.num_rows:
                 numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))
                 self.rows += batch.num_rows
                 yield batch.append_column(ROW, numbers)
         self.skipped += file.skipped
         self._notes |= dict.fromkeys(file.notes)
-        for name, reader in self.readers.items():
+        for name, reader in self._required.items():
             for remark in reader.remarks():
                 self._remarks[remark][name] = None
+
+    def _places(self, file: Opened) -> dict[str, int]:
+        places = {}
+        for name, reader in list(self.readers.items()):
+            try:
+                places[name] = _place(name, file)
+            except Refusal:
+                if not reader.optional:
+                    raise
+                self._leave_out(name)
+        return places
+
+    def _leave_out(self, name: str) -> None:
+        del self.readers[name]
+        self.needs_completing = True
 
     def _typed(self, file: Opened, places: dict[str, int], chunks: Iterable[Chunk]) -> Iterator[Captioned]:
         before = 0
@@ -98,19 +120,27 @@ class _Assembly:
                 chunk = _without(chunk, certain)
                 captions = captions_of(chunk, file.captions)[0]
             if rows := len(next(iter(chunk.columns.values()))):
-                # Only text takes long enough to repay the threads.
-                texts = sum(is_text(chunk.columns[place].type) for place in places.values())
-                run = self._pool.map if rows > _THREADED_ROWS and texts > 1 else map
-                convert = _Conversion(file, chunk, before).column
-                arrays = list(run(convert, places, places.values(), self.readers.values()))
-                self.left_open |= any(reader.kind is None for reader in self.readers.values())
+                yield Captioned(self._converted(_Conversion(file, chunk, before), places, rows), captions)
                 before += rows
-                yield Captioned(pa.RecordBatch.from_arrays(arrays, list(places)), captions)
+
+    def _converted(self, conversion: "_Conversion", places: dict[str, int], rows: int) -> pa.RecordBatch:
+        names = list(self.readers)
+        # Only text takes long enough to repay the threads.
+        texts = sum(is_text(conversion.chunk.columns[places[name]].type) for name in names)
+        run = self._pool.map if rows > _THREADED_ROWS and texts > 1 else map
+        results = run(conversion.column, names, [places[name] for name in names], self.readers.values())
+        arrays = dict(zip(names, results, strict=True))
+        for name in names:
+            if arrays[name] is None:
+                self._leave_out(name)
+        self.needs_completing |= any(reader.kind is None for reader in self.readers.values())
+        return pa.RecordBatch.from_arrays([arrays[name] for name in self.readers], list(self.readers))
 
     def completed(self, part: Part, spool: Spool) -> Part:
-        """Convert the columns that had shown no value yet when this part was read."""
-        batches = list(part.read())
-        changed = False
+        """Convert the columns that had shown no value yet when this part was read, and drop those left out since."""
+        as_read = list(part.read())
+        batches = [batch.select([*self.readers, ROW]) for batch in as_read]
+        changed = batches[0].num_columns < as_read[0].num_columns
         for name, reader in self.readers.items():
             reader.kind = reader.kind or "number"
             for at, batch in enumerate(batches):
@@ -124,7 +154,7 @@ class _Assembly:
         return spool.add(batches)
 
     def check_bare_na(self) -> None:
-        for name, reader in self.readers.items():
+        for name, reader in self._required.items():
             if codes := reader.doubtful_codes():
                 raise ColumnRefusal(
                     f"{reader.bare_na}: '{name}' holds NA among codes such as {listing(codes)}, so it may be a code or "
@@ -143,13 +173,16 @@ class _Conversion:
     chunk: Chunk
     rows_before: int
 
-    def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array:
+    def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array | None:
+        """None for an optional column that cannot be read."""
         array = self.chunk.columns[place]
         if not reader.bare_na and reader.has_bare_na(array):
             reader.bare_na = self._where(int(to_mask(array.is_null()).argmax()))
         try:
             return reader.convert(array)
         except BadValue as bad:
+            if reader.optional:
+                return None
             message = f"{self._where(bad.index)}: '{name}' holds {shown(array, bad.index)}, {bad}"
             raise ColumnRefusal(message).of(name) from None
 

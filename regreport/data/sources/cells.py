@@ -36,8 +36,6 @@ def cell_text(cell: Any) -> str:
         return cell
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
-    if isinstance(cell, datetime.timedelta):
-        cell = cell / datetime.timedelta(days=1)
     if isinstance(cell, float | decimal.Decimal):
         text = re.sub(r"\.0*$", "", str(cell))
         # As it stands, 1.234 could be taken for grouped thousands.

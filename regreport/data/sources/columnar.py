@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regreport.config.schema import DataSettings
 from regreport.data.sources.frames import text_columns
+from regreport.data.sources.periods import with_periods_read
 from regreport.data.sources.raw import Chunk, Opened, Request, Style, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
@@ -28,7 +30,8 @@ def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
             for batch in _parquet_batches(file, places, step) if is_parquet else _feather_batches(file, places):
                 batch.validate(full=True)
                 for start in range(0, batch.num_rows, step):
-                    yield Chunk(dict(zip(places, batch.slice(start, step).columns, strict=True)))
+                    arrays = zip(places, batch.slice(start, step).columns, strict=True)
+                    yield Chunk({at: with_periods_read(array, schema.field(at), request[at]) for at, array in arrays})
 
     return Opened(name, names, chunks, text_columns(schema), Style(typed=True))
 
@@ -46,17 +49,46 @@ def _parquet(file: pa.NativeFile) -> "pa.parquet.ParquetFile":
     from pyarrow import parquet
 
     # Buffered like this, a row group is never in memory whole.
-    return parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True)
+    return parquet.ParquetFile(
+        file,
+        buffer_size=_BUFFER_BYTES,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit="us",  # in nanoseconds, Spark's 9999-12-31 would wrap round to 1816
+    )
 
 
 def _parquet_batches(file: pa.NativeFile, places: list[int], rows: int) -> Iterator[pa.RecordBatch]:
     parquet = _parquet(file)
     every = parquet.schema_arrow.names
     names = [every[place] for place in places]
+    categories = _lost_categories(parquet, names)
     for group in range(parquet.num_row_groups):
         for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names))):
             first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
-            yield batch.select([first[name] for name in names])
+            arrays = {name: batch.column(first[name]) for name in names}
+            for name, (levels, ordered) in categories.items():
+                codes = pc.index_in(arrays[name], value_set=levels)
+                arrays[name] = pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)
+            yield pa.RecordBatch.from_arrays([arrays[name] for name in names], names)
+
+
+def _lost_categories(parquet: "pa.parquet.ParquetFile", names: list[str]) -> dict[str, tuple[pa.Array, bool]]:
+    """The levels of each pandas category that is not of texts, and whether they are ordered.
+
+    Parquet gives such a column back as plain values, and only pandas' metadata says what it was.
+    """
+    schema, found = parquet.schema_arrow, {}
+    for column in (schema.pandas_metadata or {}).get("columns", ()):
+        name = column.get("field_name")
+        if column.get("pandas_type") != "categorical" or name not in names or schema.names.count(name) > 1:
+            continue
+        if pa.types.is_primitive(kind := schema.field(name).type):
+            levels = pa.nulls(0, kind)
+            for batch in parquet.iter_batches(columns=[name]):
+                levels = pa.concat_arrays([levels, batch.column(0).drop_null()]).unique()
+            found[name] = levels.sort(), bool(column["metadata"]["ordered"])
+    return found
 
 
 def _feather(file: pa.NativeFile, places: list[int]) -> pa.ipc.RecordBatchFileReader:

@@ -46,7 +46,10 @@ def open_delimited(path: Path, name: str, settings: DataSettings) -> Opened:
     above = head[: rows[layout.first_row - 1].end].encode()
     reader = _Reader(file, shape, above, layout.skipped)
     style = _style(delimiter, cells[layout.first_row :], _unquoted_columns(body, named))
-    return Opened(name, layout.names, reader.chunks, layout.captions, style, reader.notes, reader.skipped)
+    others = {word: rows[at].line for word, at in layout.other_headers.items()}
+    return Opened(
+        name, layout.names, reader.chunks, layout.captions, style, reader.notes, reader.skipped, other_headers=others
+    )
 
 
 def _head(file: TextFile) -> str:

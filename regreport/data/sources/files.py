@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regreport.config.schema import DataSettings
+from regreport.data.sources.partitions import Partition, partitions_of, refuse_logged_tables, with_partition
 from regreport.data.sources.raw import Opened
 from regreport.data.sources.text import COMPRESSED
 from regreport.errors import Refusal, suggest
@@ -37,7 +38,7 @@ def _format(path: Path) -> str | None:
     return next((name for name, extensions in _FORMATS.items() if _extension(path) in extensions), None)
 
 
-def open_file(path: Path, name: str, settings: DataSettings) -> Opened:
+def open_file(path: Path, name: str, partition: Partition, settings: DataSettings) -> Opened:
     if _extension(path) in _DATABASES:
         raise Refusal(f"{name} is a database. Give a query with it: data: {{path: {name}, sql: select * from TABLE}}")
     kind = _format(path) or "delimited"
@@ -48,7 +49,7 @@ def open_file(path: Path, name: str, settings: DataSettings) -> Opened:
     # Only the reader in use is imported.
     reader = importlib.import_module(f"regreport.data.sources.{kind}")
     opened: Opened = getattr(reader, f"open_{kind}")(path, name, settings)
-    return opened
+    return with_partition(opened, partition)
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,26 @@ class Files:
     name: str
     paths: dict[str, Path]  # by the name to show
     states: list[tuple[int, ...] | None]
+    partitions: list[Partition]
 
     @contextmanager
     def watch(self) -> Iterator[Callable[[], str]]:
-        """Hashes beside the reading. A file that changed explains any other trouble, so that is told first."""
+        """Hashes beside the reading."""
         stop = threading.Event()
-        with ThreadPoolExecutor(1) as pool:
+        with self.unchanged(), ThreadPoolExecutor(1) as pool:
             try:
                 yield pool.submit(self._sha256, stop).result
-            except (Refusal, OSError):
-                self._check_unchanged()
-                raise
             finally:
                 stop.set()
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """A file that changed explains any other trouble, so that is told first."""
+        try:
+            yield
+        except (Refusal, OSError):
+            self._check_unchanged()
+            raise
         self._check_unchanged()
 
     def _sha256(self, stop: threading.Event) -> str:
@@ -79,6 +87,8 @@ class Files:
                 while not stop.is_set() and (size := file.readinto(buffer)):
                     digest.update(buffer[:size])
             digests.append(digest.hexdigest())
+        if any(self.partitions):
+            digests.append(repr(self.partitions))
         return digests[0] if len(digests) == 1 else hashlib.sha256("\n".join(digests).encode()).hexdigest()
 
     def _check_unchanged(self) -> None:
@@ -105,12 +115,16 @@ def find_files(text: str, folder: Path) -> Files:
     for shown, each in named.items():
         if not stat.S_ISREG(each.stat().st_mode) or not os.access(each, os.R_OK):
             raise Refusal(f"Cannot read {shown}: it must be an ordinary file that this user may read.")
-        if key := re.search(r"([^/=]+)=[^/]*/", shown):
-            raise Refusal(
-                f"{name} is partitioned by '{key[1]}', which is in its folders' names and not in its files. "
-                "Save it as one file, or name one partition's folder."
-            )
-    return Files(name, named, [_state(each) for each in named.values()])
+    if not path.is_file():
+        refuse_logged_tables(paths)
+    # A pattern's partitions are those below its last folder that is spelt out.
+    top = next(each for each in (path, *path.parents) if each.is_dir())
+    partitions = partitions_of(Path(os.path.relpath(each, top)) for each in named.values())
+    return Files(name, named, [_state(each) for each in named.values()], partitions)
+
+
+def one_file(path: Path) -> Files:
+    return Files(path.name, {path.name: path}, [_state(path)], [{}])
 
 
 def _matching(text: str, folder: Path) -> list[Path]:

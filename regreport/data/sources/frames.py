@@ -14,6 +14,7 @@ from regreport.data.arrays import contiguous, of_floats
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.columns import is_text
 from regreport.data.sources.digest import RowDigest
+from regreport.data.sources.periods import frequency, with_periods_read
 from regreport.data.sources.raw import CHUNK_ROWS, Chunk, Opened, Request, Style, Watch, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
@@ -32,7 +33,9 @@ def open_frame(frame: object) -> tuple[Opened, Watch]:
 
     def chunks(request: Request) -> Iterator[Chunk]:
         columns = (_pieces(table.column(place), chunk_rows(len(request))) for place in request)
-        return (Chunk(dict(zip(request, pieces, strict=True))) for pieces in zip(*columns, strict=True))
+        for pieces in zip(*columns, strict=True):
+            arrays = zip(request, pieces, strict=True)
+            yield Chunk({at: with_periods_read(array, table.field(at), request[at]) for at, array in arrays})
 
     @contextmanager
     def watch() -> Iterator[Callable[[], str]]:
@@ -83,7 +86,8 @@ def _from_series(values: Any) -> pa.Array:
         return of_floats(values.to_numpy())
     try:
         array = pa.array(values, from_pandas=True)
-        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+        is_extension = isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType)
+        if not is_extension or frequency(pa.field("", array.type)):
             return array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass

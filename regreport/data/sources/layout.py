@@ -24,6 +24,7 @@ class Layout:
     names: list[str]
     captions: list[int]
     skipped: Counter[str]
+    other_headers: dict[str, int]  # the words in other rows that hold no figure, each with its first row
 
 
 def find_layout(rows: Sequence[Cells], header: int | None, name: str) -> Layout:
@@ -54,7 +55,16 @@ def find_layout(rows: Sequence[Cells], header: int | None, name: str) -> Layout:
     while names and not names[-1]:
         names.pop()
     captions = sorted({min(used, default=0), *sorted(used - numeric)[:3]} & set(range(len(names))))
-    return Layout(header, first_row, names, captions, +skipped)
+    return Layout(header, first_row, names, captions, +skipped, _other_headers(rows, header))
+
+
+def _other_headers(rows: Sequence[Cells], header: int) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for at, row in enumerate(rows):
+        words = [clean_name(cell) for cell in row if cell]
+        if at != header and len(words) > 1 and not any(map(_FIGURES.fullmatch, words)):
+            found = dict.fromkeys(words, at) | found
+    return found
 
 
 def is_note(cells: Cells) -> bool:

@@ -42,6 +42,7 @@ class LevelParser:
 
     missing: tuple[str, ...]
     seen: set[str] = field(default_factory=set)  # a sample
+    longest: int = 0
     _started: bool = False
     _boolean: bool = False
     _numeric: bool = False
@@ -52,6 +53,7 @@ class LevelParser:
         levels = self.clean(encoded.dictionary)
         if not self._started:
             self._started, self._many = True, len(levels) > FEW_LEVELS
+        self.longest = max(self.longest, pc.max(pc.utf8_length(levels)).as_py() or 0)
         if len(self.seen) < FEW_LEVELS:
             self.seen.update(levels[:FEW_LEVELS].drop_null().to_pylist())
         if self._many:

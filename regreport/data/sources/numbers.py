@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.data.arrays import among, matches, nulled, of_texts, text_bytes, to_mask
-from regreport.data.sources.raw import BadValue, Style
+from regreport.data.sources.raw import AmbiguousValue, BadValue, Style
 from regreport.data.table import SPACE
 from regreport.stats.arrays import Mask
 
@@ -116,7 +116,7 @@ class NumberParser:
             value = texts[marked[0]].as_py()
             self.decimal = shown_decimal(texts) or (self.style.if_comma if "," in value else self.style.if_point)
             if self.decimal is None:
-                raise BadValue(
+                raise AmbiguousValue(
                     marked[0],
                     "in which the mark may be a decimal mark or may separate thousands. "
                     'Set data.decimal to "," or ".".',

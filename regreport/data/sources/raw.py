@@ -35,6 +35,7 @@ class Style:
     if_point: str | None = "."
     typed: bool = False  # it has number columns, so digits stored as text may be meant as codes
     bare: frozenset[int] = frozenset()  # the columns of unquoted text, in which a null stands for the word NA
+    day_zero: int | None = None  # the day, counted from 1970, from which a workbook numbers its days
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Opened:
     skipped: Counter[str] = field(default_factory=Counter)
     labels: Mapping[int, str] = field(default_factory=dict)
     line_word: str = "line"
+    other_headers: Mapping[str, int] = field(default_factory=dict)
 
 
 class BadValue(Exception):
@@ -58,6 +60,10 @@ class BadValue(Exception):
     def __init__(self, index: SupportsIndex, problem: str) -> None:
         super().__init__(problem)
         self.index = operator.index(index)
+
+
+class AmbiguousValue(BadValue):
+    """It can be read in two ways, and the config does not say which."""
 
 
 class ColumnRefusal(Refusal):

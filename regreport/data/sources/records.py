@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from regreport.data.sources.layout import HEAD_ROWS, is_note
+from regreport.data.sources.quantities import WRAPPED
 from regreport.data.sources.text import count_lines
 from regreport.data.table import SPACE
 from regreport.errors import Refusal
@@ -16,6 +17,7 @@ from regreport.errors import Refusal
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 _LINE_END = re.compile(r"\r*\n|\r")
+_WRAPPED = re.compile(WRAPPED)
 _ENDINGS = (b"\r\r\n", b"\r\n", b"\n", b"\r", b"")
 
 
@@ -26,7 +28,7 @@ class Record(NamedTuple):
     unclosed: bool
 
     def cells(self) -> list[str]:
-        return [_unquoted(field).strip(SPACE) for field in self.fields]
+        return [_WRAPPED.sub(r"\1", _unquoted(field).strip(SPACE)) for field in self.fields]
 
 
 def _unquoted(field: str) -> str:

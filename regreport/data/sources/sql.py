@@ -3,7 +3,7 @@
 import importlib.util
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import quote, quote_plus
@@ -14,11 +14,13 @@ from sqlalchemy import URL, Connection
 from regreport.config.schema import DataSettings
 from regreport.data.sources.cells import of_cells
 from regreport.data.sources.digest import RowDigest
+from regreport.data.sources.files import one_file
 from regreport.data.sources.raw import Chunk, Opened, Request, Watch, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal, RegreportError
 
 CONNECT_SECONDS = 10
+LOCK_SECONDS = 5
 _QUERY = re.compile(r"(?:[\s(]|--[^\n]*+|/\*(?>.*?\*/))*+(?:select|with|values|table)\b", re.IGNORECASE | re.DOTALL)
 
 
@@ -26,11 +28,14 @@ def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tupl
     query = (settings.sql or "").strip().rstrip("; \n")
     if not _QUERY.match(query):
         raise Refusal("data.sql must be one query that returns rows, starting with SELECT or WITH.")
-    url = _url_in(settings.url_env) if settings.url_env else _sqlite_url(folder / (settings.path or ""))
+    target = _database_in(settings.url_env) if settings.url_env else folder / (settings.path or "")
+    url = _sqlite_url(target) if isinstance(target, Path) else target
+    # SQLite does not notice when its file is overwritten, and gives rows of both versions.
+    unchanged = one_file(target).unchanged if isinstance(target, Path) else nullcontext
     name = f"the query on {settings.url_env or Path(settings.path or '').name}"
     with _told_as(RegreportError, f"Cannot connect to the database for {name}", url):
         connection = closing.enter_context(_connect(url))
-    with _told_as(Refusal, "data.sql failed", url):
+    with unchanged(), _told_as(Refusal, "data.sql failed", url):
         result = closing.enter_context(connection.exec_driver_sql(query))
         names = [clean_name(key) for key in result.keys()]  # noqa: SIM118 (iterating gives the rows)
     digest = RowDigest(query, *names)
@@ -43,11 +48,17 @@ def open_query(settings: DataSettings, folder: Path, closing: ExitStack) -> tupl
                     digest.add(place, [column])
                 yield Chunk({place: columns[place] for place in request})
 
+    @contextmanager
+    def watch() -> Iterator[Callable[[], str]]:
+        with unchanged():
+            yield digest.sha256
+
     notes = [f"Rows from {url.get_backend_name()}, in the order in which the query gave them."]
-    return Opened(name, names, chunks, range(min(3, len(names))), notes=notes), lambda: nullcontext(digest.sha256)
+    return Opened(name, names, chunks, range(min(3, len(names))), notes=notes), watch
 
 
-def _url_in(variable: str) -> URL:
+def _database_in(variable: str) -> URL | Path:
+    """A server's URL, or an SQLite file."""
     text = os.environ.get(variable, "").strip()
     if not text:
         raise Refusal(f"data.url_env: the environment variable {variable} is not set. Set it to the database's URL.")
@@ -56,7 +67,7 @@ def _url_in(variable: str) -> URL:
     except (sqlalchemy.exc.ArgumentError, ValueError):
         url = None
     if url and url.get_backend_name() == "sqlite":
-        return _sqlite_url(Path(url.database or ""))
+        return Path(url.database or "")
     # After an unescaped @, the rest of a password would be taken for the host, and shown as such.
     if url is None or text.count("@") > 1:
         raise Refusal(
@@ -66,7 +77,8 @@ def _url_in(variable: str) -> URL:
     if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
         if not importlib.util.find_spec("psycopg"):
             raise Refusal("Reading from PostgreSQL needs a library. Install the extra: regreport[postgres]")
-        options = {"connect_timeout": str(CONNECT_SECONDS), **url.query}
+        # With no encoding of its own, the client gets bytes from an SQL_ASCII database.
+        options = {"connect_timeout": str(CONNECT_SECONDS), "client_encoding": "utf8", **url.query}
         return url.set(drivername="postgresql+psycopg", query=options)
     return url
 
@@ -74,7 +86,8 @@ def _url_in(variable: str) -> URL:
 def _sqlite_url(path: Path) -> URL:
     if not path.is_file():
         raise Refusal(f"data: there is no SQLite file {path.name}. A path in a config is relative to the config file.")
-    return URL.create("sqlite", database=path.absolute().as_uri(), query={"mode": "ro", "uri": "true"})
+    options = {"mode": "ro", "uri": "true", "timeout": str(LOCK_SECONDS)}
+    return URL.create("sqlite", database=path.absolute().as_uri(), query=options)
 
 
 def _connect(url: URL) -> Connection:
@@ -93,7 +106,10 @@ def _told_as(failure: type[RegreportError], opening: str, url: URL) -> Iterator[
     except RegreportError:
         raise
     except Exception as error:  # each driver has its own, and any of them may quote the URL
-        cause = str(getattr(error, "orig", None) or error)
+        original = getattr(error, "orig", None) or error
+        if getattr(original, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise RegreportError("The SQLite file is locked by another program. Run again when that is done.") from None
+        cause = str(original)
         for secret in _secrets(url):
             cause = cause.replace(secret, "***")
         first_line = cause.strip().partition("\n")[0]
