@@ -37,18 +37,21 @@ def assert_holds(want, got, path=""):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_agrees_with_r(case, tmp_path):
     expect = json.loads((case / "expect.json").read_text("utf-8"))
-    if "refused" in expect:
-        with pytest.raises(regreport.Refusal) as refusal:
-            regreport.analyze(case / "config.yaml")
-        assert all(word in str(refusal.value) for word in expect["refused"])
+    try:
+        result = regreport.analyze(case / "config.yaml")
+    except regreport.Refusal as refusal:
+        if "refused" not in expect:
+            raise
+        assert [word for word in expect["refused"] if word not in str(refusal)] == []
         return
-    result = regreport.analyze(case / "config.yaml")
+    assert "results" in expect, "it was not refused"
     assert_holds(expect["results"], result.to_dict())
-    for text in expect.get("report_shows", []):
+    shows, lacks = expect.get("report_shows", []), expect.get("report_lacks", [])
+    if shows or lacks:
         page = (result.write(tmp_path, ["html"]) / "report.html").read_text("utf-8")
-        assert text in html.unescape(page)
-        assert "<" not in text or text not in page
+        assert [text for text in shows if text not in html.unescape(page) or ("<" in text and text in page)] == []
+        assert [text for text in lacks if text in html.unescape(page)] == []
 
 
 def test_every_case_is_found():
-    assert len(CASES) == 48
+    assert len(CASES) == 69

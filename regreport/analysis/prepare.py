@@ -17,9 +17,12 @@ from regreport.data.table import Column, Part, Table
 from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
 from regreport.design.matrix import Design, make_design
+from regreport.design.names import Names
 from regreport.design.new_rows import NewRows, rows_to_predict
-from regreport.design.plan import Plan, make_plan, settle
+from regreport.design.plan import Plan, make_plan
+from regreport.design.questions import ask_about_columns, product_hints
 from regreport.design.selection import Selection
+from regreport.design.settle import settle
 from regreport.design.survey import Survey, take_survey
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
@@ -49,10 +52,12 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
     """The source is read here, once."""
     check_codes(file)
     source = open_source(file.config.source, file.folder, spool, frame)
-    plan = make_plan(file, source.names)
+    plan = make_plan(file, Names(source.names, file.config.derive, source.other_headers))
     table = source.read(plan.wanted())
     plan = settle(plan, table)
     check_dates(plan)
+    ask_about_columns(plan)
+    table = replace(table, reading=replace(table.reading, notes=(*table.reading.notes, *product_hints(plan))))
     if file.config.gates.max_age_days is not None and plan.time and plan.kind(plan.time) != "date":
         raise Refusal(f"{file.place('gates', 'max_age_days')}: this needs `time` to hold dates, and it holds numbers.")
     return Loaded(plan, _in_time_order(table, plan.time, spool) if plan.time else table, rows_to_predict(plan, spool))

@@ -38,7 +38,9 @@ def detect_encoding(sample: bytes) -> str | None:
 
     # The library's own ranking takes UTF-8 with a single accent or € for Windows text. Preemptive, it would obey
     # an "encoding:" line in the text, which is about another file.
-    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    found = charset_normalizer.from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     return min((match.encoding for match in found), key=_ENCODINGS.index, default=None)
 
 

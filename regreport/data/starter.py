@@ -10,12 +10,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regreport.config.limits import MAX_LABEL
 from regreport.config.quoting import scalar
 from regreport.config.schema import DataSettings, Kind
 from regreport.data.sources import open_source
+from regreport.data.sources.doubts import twins_question
 from regreport.data.sources.raw import ColumnRefusal
 from regreport.data.spool import Spool
-from regreport.data.table import Table, match_name
+from regreport.data.table import Column, Source, Table, match_name
 from regreport.errors import Refusal, suggest
 
 _SAMPLE_ROWS = 5_000
@@ -26,10 +28,12 @@ _ID_NAME = re.compile(
 _RESPONSE_NAME = re.compile(r"(?i)y|response|outcome|target")
 _MORE = """
 # More that you can add:
+# errors: hc3                  # robust standard errors
+# gates: {max_vif: 10}         # exit with code 3 when a limit is broken
+"""
+_COLUMNS = """\
 # columns:
 #   {response}: {{label: A name for readers, unit: kg}}
-# errors: hc3                  # robust standard errors
-# gates: {{max_vif: 10}}         # exit with code 3 when a limit is broken
 """
 
 
@@ -43,6 +47,8 @@ class _Profile:
     distinct: int
     whole: bool
     counts_up: bool
+    question: str | None  # what a run would ask about it, or refuse it for
+    can_name_rows: bool
 
     @property
     def unique(self) -> bool:
@@ -57,6 +63,8 @@ class _Profile:
             return "constant" if self.present else "empty"
         if 2 * self.present < self.rows:
             return "mostly missing"
+        if self.question:
+            return self.question
         if self.kind == "category" and self.distinct > min(_MOST_LEVELS, max(2, self.present / 2)):
             return "too many levels"
         return "see the key 'time'" if self.kind == "date" else None
@@ -71,20 +79,43 @@ def starter_config(data: Path, response: str | None, folder: Path) -> tuple[str,
         chosen = response and match_name(response, counts)
         if response and not chosen:
             raise Refusal(f"--response: {data.name} has no column '{response}'. {suggest(response, counts)}")
-        while True:
-            wanted = dict.fromkeys(name for name in counts if name not in unread or name == chosen)
-            if len(wanted) < 2:
-                raise Refusal("\n".join([f"{data.name} needs at least two usable columns.", *unread.values()]))
-            try:
-                profiles = _profiles(source.read(wanted))
-                break
-            except ColumnRefusal as refusal:
-                if refusal.column == chosen or (not chosen and refusal.column == list(counts)[-1]):
-                    raise
-                unread[refusal.column] = str(refusal)
+        table, types = _read_what_can_be(source, list(counts), chosen or None, unread, data.name)
+        profiles = _profiles(table)
     path = Path(os.path.relpath(data.absolute(), folder.absolute())).as_posix()
     problems = [f"Left out '{name}': {why}" for name, why in unread.items()]
-    return _write(path, profiles, chosen or None, unread), problems
+    problems += [
+        f"Left out: {each.question}"
+        for each in profiles.values()
+        if each.question and not (each.unique and each.can_name_rows)
+    ]
+    problems += [f"Guessed 'type: {kind}' for '{name}'. Check it under columns." for name, kind in types.items()]
+    return _write(path, profiles, chosen or None, unread, types), problems
+
+
+def _read_what_can_be(
+    source: Source, names: list[str], response: str | None, unread: dict[str, str], file_name: str
+) -> tuple[Table, dict[str, Kind]]:
+    """Adds to `unread`. A column in doubt gets its likely type, if it has one, and these types are returned."""
+    types: dict[str, Kind] = {}
+    while True:
+        wanted = {name: types.get(name) for name in names if name not in unread or name == response}
+        if len(wanted) < 2:
+            raise Refusal("\n".join([f"{file_name} needs at least two usable columns.", *unread.values()]))
+        try:
+            table = source.read(wanted)
+        except ColumnRefusal as refusal:
+            # The last column is the likely response, and a model of another would mislead.
+            if refusal.column == (response or names[-1]) and refusal.column not in types:
+                raise
+            unread[refusal.column] = str(refusal)
+            types.pop(refusal.column, None)
+            continue
+        likely = {
+            name: kind for name, column in table.columns.items() if column.doubt and (kind := column.doubt.likely)
+        }
+        if not likely:
+            return table, types
+        types |= likely
 
 
 def _profiles(table: Table) -> dict[str, _Profile]:
@@ -100,12 +131,29 @@ def _profiles(table: Table) -> dict[str, _Profile]:
         numbers = values.to_pylist() if column.kind == "number" else []
         whole = bool(numbers) and all(number.is_integer() for number in numbers)
         counts_up = whole and numbers[0] <= 1 and numbers == sorted(numbers) and 0 <= table.rows - numbers[-1] <= step
-        profiles[name] = _Profile(column.kind, len(sample), len(values), distinct, whole, counts_up)
+        profiles[name] = _Profile(
+            column.kind,
+            len(sample),
+            len(values),
+            distinct,
+            whole,
+            counts_up,
+            _question(name, column),
+            max(len(name), column.longest) <= MAX_LABEL and not column.doubt,
+        )
     return profiles
 
 
+def _question(name: str, column: Column) -> str | None:
+    if max(len(name), column.longest) > MAX_LABEL:
+        return f"'{name}' has texts longer than {MAX_LABEL} characters, the limit."
+    if column.doubt:
+        return f"'{name}' {column.doubt.question}"
+    return twins_question(name, column.twins) if column.twins else None
+
+
 def _likely_id(profiles: Mapping[str, _Profile], response: str | None) -> str | None:
-    unique = {name: each for name, each in profiles.items() if each.unique and name != response}
+    unique = {name: each for name, each in profiles.items() if each.unique and each.can_name_rows and name != response}
     named = (
         name for name, each in unique.items() if _ID_NAME.fullmatch(name) and (each.whole or each.kind != "number")
     )
@@ -122,7 +170,13 @@ def _likely_response(profiles: Mapping[str, _Profile], row_id: str | None, path:
     return next(filter(_RESPONSE_NAME.fullmatch, numbers), (varied or numbers)[-1])
 
 
-def _write(path: str, profiles: Mapping[str, _Profile], response: str | None, unread: Mapping[str, str]) -> str:
+def _write(
+    path: str,
+    profiles: Mapping[str, _Profile],
+    response: str | None,
+    unread: Mapping[str, str],
+    types: Mapping[str, Kind],
+) -> str:
     row_id = _likely_id(profiles, response)
     guess = "" if response else "a guess: the number to explain"
     response = response or _likely_response(profiles, row_id, path)
@@ -144,7 +198,11 @@ def _write(path: str, profiles: Mapping[str, _Profile], response: str | None, un
     if room == total:
         raise Refusal(f"{Path(path).name} has too few rows, or no column that could predict '{response}'.")
     lines += [_line(f"  # - {scalar(name)}", f"cannot be read: {why}") for name, why in unread.items()]
-    return "\n".join(lines) + "\n" + _MORE.format(response=scalar(response))
+    if types:
+        lines.append(_line("columns:", "guesses: these could be read in two ways"))
+        lines += [f"  {scalar(name)}: {{type: {kind}}}" for name, kind in types.items()]
+    more = _MORE if types else _MORE + _COLUMNS.format(response=scalar(response))
+    return "\n".join(lines) + "\n" + more
 
 
 def _line(text: str, comment: str) -> str:

@@ -40,7 +40,8 @@ class Column:
     shares: bool = False  # written as 5%, and held as 0.05
     unit: str | None = None  # as the values themselves give it
     precision: Precision = "float64"  # in which the source stores the numbers
-    offsets: Offsets = ()  # of the dates' own time zone
+    zoned: bool = False  # the dates say their time zone
+    offsets: Offsets = ()  # of that zone, if they have one in common
     doubt: Doubt | None = None
     twins: tuple[str, ...] = ()  # levels that differ only in letter case or spacing
     longest: int = 0  # the characters in the longest level

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 
 from regreport.data.frame import Frame, Labels
 from regreport.data.scan import total
+from regreport.data.sources.doubts import twins_question
+from regreport.data.table import folded
 from regreport.design.evaluate import COMPARISONS
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node, Term
@@ -22,7 +24,7 @@ def check_dates(plan: Plan) -> None:
         if plan.kind(column) == "number" and other.op == "text" and re.match(r"\d{4}-\d\d", other.name):
             raise Refusal(
                 f"'{term.text}' compares '{column.name}' with a date, but it holds numbers. If they are a "
-                "spreadsheet's day numbers, format them as dates there. For 20241231, give it 'type: date'."
+                "workbook's day numbers, or are written as 20241231, give it 'type: date' under columns."
             )
 
 
@@ -38,26 +40,24 @@ async def absent_levels(plan: Plan) -> list[tuple[str, str]]:
     (found,) = await total(lambda frame: (_spellings(named, frame),))
     absent = []
     for name, level in named:
-        spellings = [own for column, own in found if column == name and own.casefold() == _folded(level)]
+        spellings = sorted(own for column, own in found if column == name and folded(own) == folded(level))
         if spellings and level not in spellings:
             raise Refusal(f"No row has '{level}' as its {name}. {suggest(level, spellings)}")
+        if len(spellings) > 1 and not plan.setting(Node("column", value=name)).type:
+            raise Refusal(twins_question(name, spellings))
         if not spellings and not (plan.by and plan.by.name == name):
             absent.append((name, level))
     return absent
 
 
-def _folded(level: str) -> str:
-    return level.strip().casefold()
-
-
 def _spellings(named: Collection[tuple[str, str]], frame: Frame) -> Counter[tuple[str, str]]:
     """The named levels as the rows spell them, in any letter case."""
-    wanted = {(name, _folded(level)) for name, level in named}
+    wanted = {(name, folded(level)) for name, level in named}
     found: Counter[tuple[str, str]] = Counter()
     for name in {name for name, _ in named}:
         column = frame.columns[name]
         assert isinstance(column, Labels)
-        found.update((name, own) for own in column.counts() if (name, own.casefold()) in wanted)
+        found.update((name, own) for own in column.counts() if (name, folded(own)) in wanted)
     return found
 
 

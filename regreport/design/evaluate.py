@@ -24,6 +24,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+ORDERINGS = ("<", "<=", ">", ">=")
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -69,7 +70,10 @@ def _level_as_number(name: str, level: str) -> float:
 
 
 def number_or_day(text: str, refusal: str) -> float:
-    """A number, or an ISO date as days since 1970."""
+    """A number, a duration such as 1:15:00 in days, or an ISO date as days since 1970."""
+    if duration := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d)", text):
+        hours, minutes, seconds = map(int, duration.groups())
+        return (3600 * hours + 60 * minutes + seconds) / 86_400
     try:
         if np.isfinite(number := float(text)):
             return number
@@ -92,7 +96,9 @@ def _computed(node: Node, frame: Frame) -> Floats:
     if node.op == "text":
         refusal = f"'{node.name}' stands where a number or a date belongs. Write a date as \"2024-12-31\"."
         return np.array(number_or_day(node.name, refusal))
-    if node.op in COMPARISONS and (compared := _text_comparison(node, frame)) is not None:
+    if node.op in _READINGS:
+        return _READINGS[node.op](node, frame)
+    if node.op in ("==", "!=") and (compared := _text_comparison(node, frame)) is not None:
         return compared
     args = [numbers(arg, frame) if arg.is_variable else _computed(arg, frame) for arg in node.args]
     if node.op in COMPARISONS and any(arg.op == "text" and _DAY.fullmatch(arg.name) for arg in node.args):
@@ -101,6 +107,32 @@ def _computed(node: Node, frame: Frame) -> Floats:
         return _logical(args, deciding=node.op == "or")
     result = np.asarray(_ARITHMETIC[node.op](*args), float)
     return _flagged(np.where(np.isfinite(result), result, np.inf), args)
+
+
+def _rank(node: Node, frame: Frame) -> Floats:
+    column, *levels = node.args
+    labels = values(column, frame)
+    assert isinstance(labels, Labels)
+    places = labels.places_in([level.name for level in levels])
+    return np.where(places < 0, np.nan, places)
+
+
+def _clock(node: Node, frame: Frame) -> Floats:
+    column, *changes = node.args
+    starts, ahead = np.reshape([change.value for change in changes], (-1, 2)).T
+    instants = numbers(column, frame)
+    local = instants + ahead[np.searchsorted(starts[1:], instants, side="right")]
+    return np.asarray(np.round(local * 86_400e3) / 86_400e3)  # so that midnight is a whole number
+
+
+def _rounded(node: Node, frame: Frame) -> Floats:
+    exact = numbers(node.args[0], frame)
+    narrow = exact.astype(node.name).astype(float)
+    return np.where(np.isinf(narrow), exact, narrow)
+
+
+# What comparisons.py puts round the sides of a comparison. No term spells them.
+_READINGS: dict[str, Callable[[Node, Frame], Floats]] = {"rank": _rank, "clock": _clock, "rounded": _rounded}
 
 
 def _flagged(result: Floats, args: list[Floats]) -> Floats:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from regreport.data.table import match_name
+from regreport.data.table import Column, match_name
+from regreport.design.comparisons import as_meant
 from regreport.design.syntax import Node, Term, parse_term
 from regreport.errors import Refusal, suggest
 
@@ -16,6 +17,8 @@ MAX_HEIGHT = 120
 class Names:
     columns: Sequence[str]
     definitions: Mapping[str, str]
+    other_headers: Mapping[str, int] = field(default_factory=dict)
+    read: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
     _derived: dict[str, Node | None] = field(default_factory=dict)  # None while it is being defined
 
     def lookup(self, name: str) -> Node | None:
@@ -27,6 +30,9 @@ class Names:
         return self._define(derived) if derived else None
 
     def unknown(self, name: str) -> str:
+        if word := match_name(name, self.other_headers):
+            row = self.other_headers[word]
+            return f"the data has no column '{name}', but line {row} has that name. Set data.header_row to {row}."
         return f"the data has no column '{name}'. {suggest(name, [*self.columns, *self.definitions])}"
 
     def variable(self, name: str) -> Node:
@@ -35,7 +41,8 @@ class Names:
         raise Refusal(self.unknown(name))
 
     def term(self, text: str) -> Term:
-        return parse_term(text, self.lookup, self.unknown)
+        term = parse_term(text, self.lookup, self.unknown)
+        return term._replace(factors=tuple(as_meant(factor, self.read) for factor in term.factors))
 
     def _define(self, name: str) -> Node:
         if name not in self._derived:

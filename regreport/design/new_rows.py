@@ -1,5 +1,6 @@
 """The rows under `predict`, checked against the model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +16,10 @@ from regreport.design.evaluate import number_or_day
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
+from regreport.stats.arrays import Floats, Mask
 
 MAX_ROWS = 10_000
+_ZONED = re.compile(r":\d\d.*[-+Z]")
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ def _from_config(plan: Plan, rows: Sequence[Mapping[str, str]]) -> Frame:
     def column(node: Node, name: str) -> Values:
         if plan.kind(node) == "category":
             return Labels.of([row.get(name) or None for row in rows])
-        return np.array([number(place, name) for place in range(len(rows))])
+        zoned = np.array([bool(_ZONED.search(row.get(name, ""))) for row in rows])
+        return _as_stored(plan, node, np.array([number(place, name) for place in range(len(rows))]), zoned)
 
     columns = {node.name: column(node, name) for node, name in _needed(plan, offered).items()}
     return Frame(np.arange(1, len(rows) + 1), columns)
@@ -81,6 +85,25 @@ def _from_file(plan: Plan, path: str, spool: Spool) -> NewRows:
     names = _needed(plan, source.names)
     table = source.read({name: plan.kind(node) for node, name in names.items()})
     frame = first_rows(table, MAX_ROWS + 1)
-    return NewRows(
-        Frame(frame.row, {node.name: frame.columns[name] for node, name in names.items()}), table.reading.sha256
-    )
+
+    def column(node: Node, name: str) -> Values:
+        values = frame.columns[name]
+        if isinstance(values, Labels):
+            return values
+        return _as_stored(plan, node, values, np.full(len(frame), table.columns[name].zoned))
+
+    columns = {node.name: column(node, name) for node, name in names.items()}
+    return NewRows(Frame(frame.row, columns), table.reading.sha256)
+
+
+def _as_stored(plan: Plan, node: Node, values: Floats, zoned: Mask) -> Floats:
+    """In the precision of the data's column, and with a time that names no zone taken in that column's own."""
+    own = plan.columns.get(node.name)
+    if own is None:
+        return values
+    if own.offsets:
+        starts, ahead = np.transpose(own.offsets)
+        in_force = ahead[np.searchsorted((starts + ahead)[1:], values, side="right")]
+        return np.where(zoned, values, values - in_force)
+    with np.errstate(over="ignore"):
+        return values.astype(own.precision).astype(float)

@@ -1,22 +1,17 @@
 """The config, resolved against the data's columns: which terms, which roles, and what to read."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind
-from regreport.data.frame import Frame, Labels
-from regreport.data.rows import first_rows
-from regreport.data.table import Column, Table
+from regreport.data.table import Column
 from regreport.design.names import Names
-from regreport.design.syntax import Node, Term, quoted
+from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
 
 T = TypeVar("T")
-IDENTIFIER_ROWS = 5000  # a text column is judged on its first rows
-IDENTIFIER_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -141,8 +136,8 @@ class _Resolver:
             raise Refusal("\n".join(f"{place}: {cause}" for cause, place in self.mistakes.items()))
 
 
-def make_plan(file: ConfigFile, columns: Sequence[str]) -> Plan:
-    config, names = file.config, Names(columns, file.config.derive)
+def make_plan(file: ConfigFile, names: Names) -> Plan:
+    config, columns = file.config, names.columns
     resolve = _Resolver(file, names)
     derived = [resolve.attempt(names.variable, name, "derive", name) for name in config.derive]
     response = resolve.attempt(names.term, config.response, "response")
@@ -194,70 +189,3 @@ def _check_roles(plan: Plan) -> None:
     for formula in (plan.declared, *plan.challengers.values()):
         if any(term.node == formula.response.node for term in formula.predictors):
             raise Refusal(f"{place('predictors')}: '{formula.response.text}' is the response. Remove it from here.")
-
-
-def settle(plan: Plan, table: Table) -> Plan:
-    """Finish the plan, now that the columns' kinds are known."""
-    plan = replace(plan, columns=table.columns)
-    place, response = plan.file.place, plan.declared.response
-    head = first_rows(table, IDENTIFIER_ROWS)
-    if plan.time and plan.kind(plan.time) == "category":
-        example = next(iter(_labels(head, plan.time).levels), "")
-        raise Refusal(f"{place('time')}: '{plan.time.name}' holds text, such as '{example}', not numbers or dates.")
-    if plan.kind(response.node) == "category":
-        example = next(iter(_labels(head, response.node).levels), "yes")
-        raise Refusal(
-            f"{place('response')}: '{response.text}' holds text, such as '{example}', and a response must be a "
-            f'number. To model the share of one level, write: response: {response.text} == "{example}"'
-        )
-    _check_percentages(plan)
-    reasons = {term: _unfit(plan, term.node, head) for term in plan.declared.predictors}
-    left_out = {term: why for term, why in reasons.items() if why} if plan.config.predictors == "all" else {}
-    declared = Formula(response, tuple(term for term in plan.declared.predictors if term not in left_out))
-    challengers = {
-        name: replace(rival, predictors=declared.predictors) if not plan.config.models[name].predictors else rival
-        for name, rival in plan.challengers.items()
-    }
-    reasons_by_name = {term.text: why for term, why in left_out.items()}
-    plan = replace(plan, declared=declared, challengers=challengers, left_out=reasons_by_name)
-    if not declared.predictors:
-        raise Refusal(f"{place('predictors')}: no column is left to be a predictor. Name at least one.")
-    for factor in (factor for term in plan.terms() for factor in term.factors):
-        if plan.kind(factor) == "category" and _is_identifier(_labels(head, factor)):
-            raise Refusal(
-                f"{place('predictors')}: '{factor.name}' has nearly one level for each row, so it is an identifier, "
-                f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
-            )
-    return plan
-
-
-def _check_percentages(plan: Plan) -> None:
-    for name, setting in plan.settings.items():
-        if name in plan.columns and plan.columns[name].shares and re.search("(?i)%|per ?cent", setting.unit or ""):
-            raise Refusal(
-                f"{plan.file.place('columns', name, 'unit')}: '{name}' is read as shares, so that 5% is 0.05. Remove "
-                f"the unit, or give it to a column made with `derive`: 100 * {quoted(name)}"
-            )
-
-
-def _labels(frame: Frame, node: Node) -> Labels:
-    column = frame.columns[node.name]
-    assert isinstance(column, Labels)
-    return column
-
-
-def _is_identifier(column: Labels) -> bool:
-    counts = column.counts()
-    return len(counts) >= max(5, IDENTIFIER_SHARE * sum(counts.values()))
-
-
-def _unfit(plan: Plan, node: Node, head: Frame) -> str | None:
-    if node.op != "column":
-        return None
-    if plan.columns[node.name].empty:
-        return "it is empty"
-    if plan.kind(node) == "date":
-        return "it is a date"
-    if plan.kind(node) == "category" and _is_identifier(_labels(head, node)):
-        return "it has nearly one level for each row, like an identifier"
-    return None

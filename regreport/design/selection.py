@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from regreport.data.frame import Frame, Labels, is_missing
+from regreport.design.comparisons import on_own_clock
 from regreport.design.evaluate import day_text, numbers, values
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
@@ -21,7 +22,9 @@ class RowNames:
 
     @classmethod
     def of_plan(cls, plan: Plan) -> "RowNames":
-        return cls(plan.id, plan.id is not None and plan.kind(plan.id) == "date")
+        if plan.id and plan.kind(plan.id) == "date":
+            return cls(on_own_clock(plan.id, plan.columns), dated=True)
+        return cls(plan.id)
 
     def labels(self, frame: Frame) -> Labels:
         if self.id is None:

@@ -51,7 +51,7 @@ _GRAMMAR = (
 
 class Node(NamedTuple):
     """`op` is an operator, a function, or: column, derived (named by `value`, defined by its one argument),
-    number or text."""
+    number, text, or one of the readings that comparisons.py adds."""
 
     op: str
     args: tuple[Node, ...] = ()

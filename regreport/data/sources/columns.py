@@ -100,7 +100,7 @@ class ColumnReader:
 
     def _measure(self) -> Column:
         if self.kind == "date":
-            return Column("date", offsets=self._dates.zone.offsets())
+            return Column("date", zoned=self._dates.zone.is_given, offsets=self._dates.zone.offsets())
         return Column(
             "number",
             shares=self._numbers.unit == "%",

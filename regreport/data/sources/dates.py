@@ -77,7 +77,9 @@ class DateParser:
     def of_stamps(self, array: pa.Array) -> pa.Array:
         """Of Arrow dates or timestamps."""
         instants = days(array)
-        if getattr(array.type, "tz", None) not in (None, "UTC"):
+        zone = getattr(array.type, "tz", None)
+        self.zone.is_given |= zone is not None
+        if zone not in (None, "UTC"):
             self._learn_zone(instants, pc.local_timestamp(array))
         return instants
 
@@ -118,6 +120,7 @@ class DateParser:
                 continue
             if instants.null_count < len(instants):
                 self._period = "day"
+                self.zone.is_given |= zone is not None
             if zone and not pc.all(pc.ends_with(texts, "Z")).as_py():
                 clock = pc.replace_substring_regex(texts, r"(Z|[-+]\d\d:?(\d\d)?)$", "")
                 self._learn_zone(instants, clock.cast(pa.timestamp("us")))

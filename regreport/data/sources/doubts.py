@@ -9,6 +9,7 @@ import numpy as np
 from regreport.data.sources.quantities import SIXTIETHS, quantities_among, unit_of
 from regreport.data.table import Doubt, folded
 from regreport.stats.arrays import Floats
+from regreport.wording import listing
 
 _TWO_YEARS = r"(\d{4})[-–/](\d\d|\d{4})"
 _MONTH = r"\d{4}[-/](0[1-9]|1[0-2])"
@@ -79,3 +80,10 @@ def twins_among(levels: Collection[str]) -> tuple[str, ...]:
     for level in sorted(levels):
         spellings[folded(level)].append(level)
     return next((tuple(same[:3]) for same in spellings.values() if len(same) > 1), ())
+
+
+def twins_question(name: str, twins: Collection[str]) -> str:
+    return (
+        f"'{name}' holds {listing(map(repr, twins))}, which differ only in letter case or spacing. Spell them alike "
+        "or, if they are different levels, give it 'type: category' under columns."
+    )

@@ -30,7 +30,7 @@ class OwnZone:
     """Learns a column's offsets from UTC. A column that mixes the zones of several places has none of its own."""
 
     def __init__(self) -> None:
-        self.is_mixed = False
+        self.is_given = self.is_mixed = False
         self._instants = self._ahead = np.empty(0)
 
     def learn(self, instants: Floats, ahead: Floats) -> None:
@@ -38,6 +38,7 @@ class OwnZone:
         present = ~np.isnan(instants)
         if self.is_mixed or not present.any():
             return
+        self.is_given = True
         instants, ahead = np.append(self._instants, instants[present]), np.append(self._ahead, ahead[present])
         order = np.argsort(instants, kind="stable")
         instants, ahead = instants[order], np.round(ahead[order] * 86_400) / 86_400
