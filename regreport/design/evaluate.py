@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from regreport.data.frame import Frame, Labels, Values
+from regreport.design.functions import FUNCTIONS
 from regreport.design.syntax import TRUTHS, Node
 from regreport.errors import Refusal
 from regreport.stats.arrays import Floats
@@ -33,12 +34,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "^": np.power,
     "neg": np.negative,
     "not": np.logical_not,
-    "log": np.log,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
+    **{name: function.evaluate for name, function in FUNCTIONS.items()},
     **COMPARISONS,
 }
 

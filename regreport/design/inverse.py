@@ -6,11 +6,12 @@ import numpy as np
 
 from regreport.data.frame import Frame
 from regreport.design.evaluate import numbers
+from regreport.design.functions import FUNCTIONS
 from regreport.design.syntax import Node
 from regreport.stats.arrays import Floats
 
 _NO_COLUMNS = Frame(np.ones(1, np.int64), {})
-_LOGS = ("log", "log10", "log1p")
+_INVERSES = {name: function.inverse for name, function in FUNCTIONS.items() if function.inverse}
 Step = tuple[str, float, bool]  # the operation, its constant, and whether the constant comes first
 
 
@@ -24,7 +25,8 @@ class Scale:
     @property
     def log_factor(self) -> float | None:
         """For a logged response, what turns a difference into a difference of natural logs."""
-        return {"log": 1.0, "log10": float(np.log(10))}.get(self.steps[0][0]) if len(self.steps) == 1 else None
+        function = FUNCTIONS.get(self.steps[0][0]) if len(self.steps) == 1 else None
+        return function.log_factor if function else None
 
     def back(self, values: Floats) -> Floats:
         """NaN where no response could give the value."""
@@ -46,7 +48,7 @@ def scale_of(response: Node, positive: frozenset[Node]) -> Scale:
     while node.op != "column":
         constants = [arg for arg in node.args if not arg.variables()]
         moving = [arg for arg in node.args if arg.variables()]
-        is_step = node.op in (*_LOGS, "exp", "sqrt", "neg", "+", "-", "*", "/", "^") and len(moving) == 1
+        is_step = node.op in (*_INVERSES, "neg", "+", "-", "*", "/", "^") and len(moving) == 1
         if not is_step:
             break
         constant = float(numbers(constants[0], _NO_COLUMNS)[0]) if constants else 0.0
@@ -57,17 +59,9 @@ def scale_of(response: Node, positive: frozenset[Node]) -> Scale:
 
 
 def _undone(values: Floats, op: str, constant: float, constant_first: bool) -> Floats:
+    if op in _INVERSES:
+        return _INVERSES[op](values)
     match op, constant_first:
-        case "log", _:
-            return np.exp(values)
-        case "log10", _:
-            return np.power(10.0, values)
-        case "log1p", _:
-            return np.expm1(values)
-        case "exp", _:
-            return np.log(values)
-        case "sqrt", _:
-            return np.square(np.maximum(values, 0))
         case "neg", _:
             return -values
         case "+", _:

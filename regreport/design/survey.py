@@ -11,6 +11,7 @@ from regreport.data.frame import Frame, Labels, is_missing
 from regreport.data.scan import Reducer, each, together, total
 from regreport.design.conditions import absent_levels
 from regreport.design.evaluate import numbers, values
+from regreport.design.functions import FUNCTIONS
 from regreport.design.plan import Plan
 from regreport.design.selection import Selection
 from regreport.design.syntax import Node, Term
@@ -199,7 +200,8 @@ async def _refuse_undefined(plan: Plan, selection: Selection) -> None:
         if rows and is_weight:
             raise Refusal(f"{plan.file.place('weights')}: '{term.text}' is negative on {where} Correct those rows.")
         if rows:
-            hint = ", such as log1p for a log of zeros," if "log" in term.text + factor.op else ""
+            has_log = any(node.op in FUNCTIONS and FUNCTIONS[node.op].is_log for node in factor.walk())
+            hint = ", such as log1p for a log of zeros," if has_log else ""
             raise Refusal(f"'{term.text}' is undefined on {where}\nChange the term{hint} or drop them with `where`.")
 
 

@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from regreport.design.functions import FUNCTIONS
 from regreport.errors import Refusal, suggest
+from regreport.wording import count
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
-FUNCTIONS = ("log", "log10", "log1p", "exp", "sqrt", "abs")
 TRUTHS = ("FALSE", "TRUE")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -201,8 +202,11 @@ class _Converter(NamedTuple):
                 return self.convert(operand, room - 1)
             case ast.UnaryOp(ast.USub() | ast.Not() as op, operand):
                 return node("not" if isinstance(op, ast.Not) else "neg", operand)
-            case ast.Call(ast.Name(id=name), [argument], []) if name in FUNCTIONS:
-                return node(name, argument)
+            case ast.Call(ast.Name(id=name), arguments, []) if name in FUNCTIONS:
+                if len(arguments) != len(FUNCTIONS[name].parameters):
+                    given = count(len(arguments), "argument")
+                    raise Refusal(f"'{name}' is given {given}. Write it as {FUNCTIONS[name].usage}.")
+                return node(name, *arguments)
             case ast.Compare(left, [ast.In() | ast.NotIn() as op], [ast.List(items) | ast.Tuple(items)]) if items:
                 member = Node("or", tuple(node("==", left, item) for item in items))
                 return Node("not", (member,)) if isinstance(op, ast.NotIn) else member
