@@ -43,5 +43,7 @@ FUNCTIONS = {
         Function("exp", ("x",), np.exp, np.log, is_monotone=True),
         Function("sqrt", ("x",), np.sqrt, _square_of_root, is_monotone=True),
         Function("abs", ("x",), np.abs),
+        Function("min", ("a", "b"), np.minimum),
+        Function("max", ("a", "b"), np.maximum),
     )
 }
