@@ -1,12 +1,11 @@
 """What each format's reader hands over: columns as the source stores them, not yet typed."""
 
-import importlib
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import pyarrow as pa
 
@@ -36,6 +35,7 @@ class Style:
     if_point: str | None = "."
     typed: bool = False  # it has number columns, so digits stored as text may be meant as codes
     bare: frozenset[int] = frozenset()  # the columns of unquoted text, in which a null stands for the word NA
+    day_zero: int | None = None  # the day, counted from 1970, from which a workbook numbers its days
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Opened:
     skipped: Counter[str] = field(default_factory=Counter)
     labels: Mapping[int, str] = field(default_factory=dict)
     line_word: str = "line"
+    other_headers: Mapping[str, int] = field(default_factory=dict)
 
 
 class BadValue(Exception):
@@ -59,6 +60,10 @@ class BadValue(Exception):
     def __init__(self, index: SupportsIndex, problem: str) -> None:
         super().__init__(problem)
         self.index = operator.index(index)
+
+
+class AmbiguousValue(BadValue):
+    """It can be read in two ways, and the config does not say which."""
 
 
 class ColumnRefusal(Refusal):
@@ -73,10 +78,3 @@ class ColumnRefusal(Refusal):
 
 def chunk_rows(width: int) -> int:
     return max(1000, min(CHUNK_ROWS, CHUNK_CELLS // max(width, 1)))
-
-
-def optional_library(module: str, extra: str, what: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        raise Refusal(f"Reading {what} needs a library. Install regreport with its extra: regreport[{extra}]") from None
