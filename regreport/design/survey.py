@@ -67,12 +67,10 @@ async def take_survey(plan: Plan) -> Survey:
     nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *plan.declared.inputs(), *roles]))
     numeric = [node for node in nodes if plan.kind(node) != "category"]
     categories = [node.name for node in nodes if node not in numeric]
-    accounts, excluded, moments, levels, absent, _ = await together(
-        total(partial(_account, selection)),
-        count_exclusions(plan),
+    (accounts, excluded, absent), moments, levels, _ = await together(
+        together(total(partial(_account, selection)), count_exclusions(plan), absent_levels(plan)),
         Reducer(partial(_moments, selection, numeric), _pooled),
         each(Reducer(partial(_levels, selection, name), partial(_both_levels, name)) for name in categories),
-        absent_levels(plan),
         _refuse_undefined(plan, selection),
     )
     rows_read, dropped, missing = accounts

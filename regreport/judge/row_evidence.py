@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from regreport.config.schema import PLACEHOLDER_REASON
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check
 from regreport.diagnostics.influence import Deletion, Row
@@ -64,7 +65,7 @@ def outliers(found: Measures) -> Iterator[Outliers]:
         yield Outliers(rest[:MOST_NAMED], many, total, True, deletion, fall, hidden, cured, None)
         rows = [row for row in rows if row.id in waived]
     for row in rows:
-        exclusion = {"exclude": [*msgspec.to_builtins(config.exclude), {"id": row.id, "reason": "Give the reason"}]}
+        exclusion = {"exclude": [*msgspec.to_builtins(config.exclude), {"id": row.id, "reason": PLACEHOLDER_REASON}]}
         yield Outliers([row], 1, total, row is rows[0], deletion, fall, hidden, cured, exclusion)
 
 

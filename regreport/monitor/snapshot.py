@@ -8,7 +8,6 @@ import numpy as np
 
 from regreport.data.table import match_name
 from regreport.design.evaluate import numbers
-from regreport.design.survey import Survey
 from regreport.design.syntax import Node
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint
@@ -87,13 +86,6 @@ class State(msgspec.Struct, frozen=True):
 
         recipe = msgspec.structs.replace(self.recipe, levels=renamed(self.recipe.levels))
         return msgspec.structs.replace(self, recipe=recipe, profile=renamed(self.profile))
-
-    def has_rows_of(self, survey: Survey) -> bool:
-        """As far as the levels' counts and the numbers' ends show: two exports of one table may differ in bytes."""
-        now = {node.name: (spread.low, spread.high) for node, spread in survey.spreads.items()} | dict(survey.counts)
-        return all(
-            now.get(name) == (own.levels or (own.low, own.high)) for name, own in self.respelt(now).profile.items()
-        )
 
 
 class Origin(msgspec.Struct, frozen=True):
