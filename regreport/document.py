@@ -28,6 +28,8 @@ class Finding:
     section: str = ""  # the key of the section that holds the evidence
     cause: str | None = None  # the code of the finding that this one is a symptom of
     accepted: str | None = None  # the reason, while a waiver holds
+    rows: Sequence[str] = ()  # the ids of those that it is about
+    changes: Sequence[str] = ()  # the names of the conclusions that its refit changes
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Number:
 class Status:
     """A table cell shown as a word and a colour."""
 
-    word: Outcome | Severity | Verdict
+    word: Outcome | Severity | Verdict | Literal["held", "changed", "not tried"]
 
 
 @dataclass(frozen=True)

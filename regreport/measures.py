@@ -1,10 +1,9 @@
 """Every measurement of a study. What is added to `jobs` shares its passes over the rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from regreport.advice import box_cox, merging, remedies, ridge, selection, transforms
-from regreport.data.frame import Frame
+from regreport.advice import box_cox, merging, remedies, ridge, selection
+from regreport.challenges.run import Challenges, challenge
 from regreport.data.scan import Jobs, each
 from regreport.data.table import Reading
 from regreport.diagnostics import checks, collinearity, influence, overview, partial, quality, suitability
@@ -13,6 +12,7 @@ from regreport.diagnostics.plotted import Plotted, choose_plotted, outermost
 from regreport.errors import Refusal
 from regreport.model import coefficients, effects, hypotheses, predictions
 from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.conclusions import conclusions_of
 from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
@@ -41,7 +41,7 @@ class Measures:
     influence: influence.Influence
     plotted: Plotted
     powers: tuple[box_cox.BoxCox | None, box_cox.InverseResponse | None]
-    candidate: transforms.Candidate | None
+    challenges: Challenges
     selection: selection.Selection | None
     merging: merging.Merging | None
     ridge: ridge.Ridge
@@ -54,28 +54,24 @@ class Measures:
         return {**self.checks.by_name, "outlier": self.influence.extremes.check}
 
 
-async def measure(
-    study: Study,
-    reading: Reading,
-    claims: Sequence[hypotheses.Claim],
-    new_rows: Frame | None,
-    baseline: Snapshot | None,
-) -> Measures:
-    protected = selection.protected_terms(study, claims)
+async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> Measures:
+    main_effects = effects.measure(study)
+    conclusions = conclusions_of(study, main_effects)
+    protected = selection.protected_terms(study)
     overlap = collinearity.measure(study, protected)
     jobs = Jobs()
     declared = jobs.add(evaluate(study, Proposal("Declared", "declared")))
     users_models = jobs.add(_users_models(study))
     data_quality = jobs.add(quality.measure(study))
-    intercept = jobs.add(suitability.missing_intercept(study))
-    predicted = jobs.add(predictions.measure(new_rows, study))
-    checked = jobs.add(checks.measure(study))
+    intercept = jobs.add(suitability.missing_intercept(conclusions))
+    predicted = jobs.add(predictions.measure(study.new_rows, study))
+    checked = jobs.add(checks.measure(conclusions))
     remedied = jobs.add(remedies.measure(overlap, study))
     curvatures = jobs.add(partial.curvatures(study.fit))
-    unusual = jobs.add(influence.measure(study))
+    unusual = jobs.add(influence.measure(conclusions))
     outer = jobs.add(outermost(study))
     powers = jobs.add(box_cox.measure(study))
-    candidate = jobs.add(transforms.find_candidate(study))
+    challenges = jobs.add(challenge(conclusions))
     selected = jobs.add(selection.measure(study, protected))
     merged = jobs.add(merging.measure(study))
     shrunk = jobs.add(ridge.measure(study))
@@ -91,8 +87,8 @@ async def measure(
         intercept=intercept(),
         declared=declared(),
         model=coefficients.measure(study, declared().left_out),
-        effects=effects.measure(study),
-        hypotheses=hypotheses.measure(claims, study),
+        effects=main_effects,
+        hypotheses=hypotheses.measure(study.claims, study),
         predictions=predicted(),
         checks=checked(),
         collinearity=overlap,
@@ -102,7 +98,7 @@ async def measure(
         influence=unusual(),
         plotted=choose_plotted(study, outer(), unusual().extremes.frame),
         powers=powers(),
-        candidate=candidate(),
+        challenges=challenges(),
         selection=selected(),
         merging=merged(),
         ridge=shrunk(),

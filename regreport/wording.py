@@ -84,5 +84,9 @@ def listing(items: Iterable[str], most: int = 6, joiner: str = "and") -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentences(*parts: str | None) -> str:
     return " ".join(part for part in parts if part)

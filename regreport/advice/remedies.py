@@ -35,7 +35,11 @@ async def measure(result: Collinearity, study: Study) -> Remedies:
     group = result.groups[result.judged.index(result.worst)]
     others = [column for other in result.groups if other is not group for column in other.columns]
     return Remedies(
-        near_dependency(study.fit.with_intercept, group.columns, others), leaving, bool(expendable), dropped, centred
+        near_dependency(study.fit.with_intercept, group.columns, others, study.sample),
+        leaving,
+        bool(expendable),
+        dropped,
+        centred,
     )
 
 

@@ -13,7 +13,6 @@ from regreport.design.matrix import CodedTerm
 from regreport.design.plan import Formula
 from regreport.design.syntax import Term
 from regreport.model.alternatives import Alternative, Proposal, evaluate
-from regreport.model.hypotheses import Claim
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import seeded_uniform
@@ -47,13 +46,13 @@ def requires(term: Term, other: Term) -> bool:
     return term.contains(other) or (term != other and other.node.is_variable and term.node.variables() == (other.node,))
 
 
-def protected_terms(study: Study, claims: Sequence[Claim]) -> frozenset[str]:
-    """Never suggested for removal: those under `keep`, those that a hypothesis is about, and what they require."""
+def protected_terms(study: Study) -> frozenset[str]:
+    """Never suggested for removal: those kept, in focus, with a sign or in a hypothesis, and what they require."""
     terms = study.fit.design.terms
     wanted = [
         coded.term
         for coded in terms
-        if study.plan.keeps(coded.term) or any(claim.rows[:, coded.columns].any() for claim in claims)
+        if study.plan.keeps(coded.term) or any(claim.rows[:, coded.columns].any() for claim in study.claims)
     ]
     return frozenset(
         coded.term.text for coded in terms if any(term == coded.term or requires(term, coded.term) for term in wanted)

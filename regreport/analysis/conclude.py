@@ -31,8 +31,12 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
     rows = prepared.rows
     # What cannot be computed is NaN throughout, and reads as "not assessed".
     with np.errstate(all="ignore"):
-        study = rows.run(begin_study(prepared.plan, prepared.survey, prepared.design))
-        found = rows.run(measure(study, rows.table.reading, prepared.claims, prepared.new_rows, baseline))
+        study = rows.run(
+            begin_study(
+                prepared.plan, prepared.survey, prepared.design, rows.table.spare, prepared.claims, prepared.new_rows
+            )
+        )
+        found = rows.run(measure(study, rows.table.reading, baseline))
         judged = judge(found, origin, baseline, as_of)
         findings = [worded(finding) for finding in judged.findings]
         return Analysis(

@@ -11,12 +11,15 @@ from regreport.data.arrays import of_floats
 from regreport.data.engine import Engine
 from regreport.data.frame import Frame, from_arrow
 from regreport.data.rows import Batches, Rows, batch_rows_for
+from regreport.data.scan import each
 from regreport.data.sources import open_source
 from regreport.data.spool import Spool
 from regreport.data.table import Column, Part, Table
+from regreport.design.claims import Claim, read_claims
 from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
-from regreport.design.matrix import Design, make_design
+from regreport.design.learn import learn_design
+from regreport.design.matrix import Design
 from regreport.design.names import Names
 from regreport.design.new_rows import NewRows, rows_to_predict
 from regreport.design.plan import Plan, make_plan
@@ -27,7 +30,6 @@ from regreport.design.survey import Survey, take_survey
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
 from regreport.judge.codes import check_codes
-from regreport.model.hypotheses import Claim, read_claims
 from regreport.model.predictions import checked_rows
 
 
@@ -53,7 +55,7 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
     check_codes(file)
     source = open_source(file.config.source, file.folder, spool, frame)
     plan = make_plan(file, Names(source.names, file.config.derive, source.other_headers))
-    table = source.read(plan.wanted())
+    table = source.read(plan.wanted(), plan.unused(), file.config.seed)
     plan = settle(plan, table)
     check_dates(plan)
     ask_about_columns(plan)
@@ -66,10 +68,13 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     plan = loaded.plan
     survey = Rows(loaded.table, engine).run(take_survey(plan))
-    design = make_design(plan.declared, survey.counts, plan.config.intercept, plan.weights and plan.weights.node)
-    widest = max(len(design.with_formula(formula).names) for formula in (plan.declared, *plan.challengers.values()))
+    selection = Selection.of_plan(plan)
+    formulas = (plan.declared, *plan.challengers.values())
+    learning = each(learn_design(plan, formula, survey.counts, {}, survey.rows_used) for formula in formulas)
+    design, *others = Rows(loaded.table, engine, Batches(selection)).run(learning)
     new_rows = checked_rows(plan, design, loaded.new_rows.frame) if loaded.new_rows else None
-    rows = Rows(loaded.table, engine, Batches(Selection.of_plan(plan), batch_rows_for(widest)))
+    widest = max(len(own.names) for own in (design, *others))
+    rows = Rows(loaded.table, engine, Batches(selection, batch_rows_for(widest)))
     return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows)
 
 

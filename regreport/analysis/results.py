@@ -6,6 +6,8 @@ from regreport.advice.merging import Merging
 from regreport.advice.remedies import Remedies
 from regreport.advice.ridge import Ridge
 from regreport.advice.selection import Selection
+from regreport.challenges.confounding import Robustness
+from regreport.describe.challenges import Challenge, worded_challenge
 from regreport.describe.comparison import Comparison, comparison_of
 from regreport.describe.decisions import Gate, worded_gate
 from regreport.diagnostics.check import Check
@@ -19,6 +21,7 @@ from regreport.judge.transforms import Transforms
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
 from regreport.model.coefficients import Model
+from regreport.model.conclusions import Estimate
 from regreport.model.effects import Effect
 from regreport.model.hypotheses import Hypothesis
 from regreport.model.predictions import Prediction
@@ -40,6 +43,9 @@ class Results:
     hypotheses: list[Hypothesis]
     predictions: list[Prediction]
     effects: list[Effect]
+    conclusions: list[Estimate]
+    challenges: list[Challenge]
+    robustness: list[Robustness]
     correlation: dict[str, dict[str, float]]
     marginal: list[Marginal]
     collinearity: Collinearity
@@ -72,6 +78,9 @@ def results_of(found: Measures, judged: Judgement, findings: list[Finding]) -> R
         hypotheses=found.hypotheses,
         predictions=found.predictions,
         effects=found.effects,
+        conclusions=found.challenges.declared,
+        challenges=[worded_challenge(outcome, found) for outcome in judged.outcomes],
+        robustness=found.challenges.robustness,
         correlation=found.correlation,
         marginal=found.marginal,
         collinearity=found.collinearity,

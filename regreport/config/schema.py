@@ -96,6 +96,7 @@ class Acceptance(Keys, frozen=True):
 SectionKey = Literal[
     "data",
     "model",
+    "challenges",
     "checks",
     "collinearity",
     "predictors",
@@ -139,6 +140,8 @@ class Config(Keys, frozen=True, kw_only=True):
     id: str | None = None
     response: str
     predictors: Literal["all"] | tuple[str, ...]
+    goal: Literal["explain", "predict"] = "explain"
+    focus: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     columns: dict[str, ColumnSettings] = {}
     derive: dict[Label, str] = {}

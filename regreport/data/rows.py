@@ -65,15 +65,12 @@ class Rows:
 
     def run(self, job: Awaitable[T]) -> T:
         """Make as many passes as the job asks for."""
-        steps, reply, tasks = job.__await__(), None, list(self._tasks())
-        while True:
-            try:
-                reducers = steps.send(reply)
-            except StopIteration as finished:
-                result: T = finished.value
-                return result
-            summarise = partial(_summarise, self.batches, reducers)
-            reply = _merged(reducers, self.engine.map(summarise, tasks))
+        tasks = list(self._tasks())
+
+        def one_pass(reducers: Sequence[Reducer[Any]]) -> list[Any]:
+            return _merged(reducers, self.engine.map(partial(_summarise, self.batches, reducers), tasks))
+
+        return _drive(job, one_pass)
 
     def _tasks(self) -> Iterator[Part]:
         """A part in memory is cut up, so that even a table of one part keeps every core busy."""
@@ -87,6 +84,22 @@ class Rows:
                 )
             else:
                 yield part
+
+
+def run_on(frame: Frame, job: Awaitable[T]) -> T:
+    """Run a job on one frame alone, such as the sample."""
+    return _drive(job, lambda reducers: [reducer.of_batch(frame) for reducer in reducers])
+
+
+def _drive(job: Awaitable[T], one_pass: Callable[[Sequence[Reducer[Any]]], list[Any]]) -> T:
+    steps, reply = job.__await__(), None
+    while True:
+        try:
+            reducers = steps.send(reply)
+        except StopIteration as finished:
+            result: T = finished.value
+            return result
+        reply = one_pass(reducers)
 
 
 def _summarise(batches: Batches, reducers: Sequence[Reducer[Any]], part: Part) -> list[Any]:

@@ -198,6 +198,10 @@ def _write(
     if room == total:
         raise Refusal(f"{Path(path).name} has too few rows, or no column that could predict '{response}'.")
     lines += [_line(f"  # - {scalar(name)}", f"cannot be read: {why}") for name, why in unread.items()]
+    lines += [
+        _line("goal: explain", "or predict: then the error decides the verdict, not single coefficients"),
+        _line("# focus: []", "the predictors that the study is about; the others are controls"),
+    ]
     if types:
         lines.append(_line("columns:", "guesses: these could be read in two ways"))
         lines += [f"  {scalar(name)}: {{type: {kind}}}" for name, kind in types.items()]

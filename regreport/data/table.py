@@ -64,11 +64,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Spare:
+    """Columns that are kept for a seeded sample of the rows alone."""
+
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    batch: pa.RecordBatch | None = None
+
+
+@dataclass(frozen=True)
 class Table:
     columns: Mapping[str, Column]
     parts: Sequence[Part]
     rows: int
     reading: Reading
+    spare: Spare = field(default_factory=Spare)
 
 
 class Source(Protocol):
@@ -82,10 +91,10 @@ class Source(Protocol):
     def other_headers(self) -> Mapping[str, int]:
         """The words in other rows that could be the header, each with its `header_row`."""
 
-    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = ()) -> Table:
+    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = (), seed: int = 0) -> Table:
         """Read these columns, once, each as the given kind or else as its values show.
 
-        An `optional` column raises no doubt, is left out if it cannot be read, and changes nothing else in the table.
+        An `optional` column goes into the table's `spare`, is left out if it cannot be read, and changes nothing else.
         """
 
 

@@ -29,6 +29,7 @@ class Standing:
     optimistic: bool
     yaml: str
     penalty: float | None = field(metadata=INTERNAL)
+    is_reweighted: bool = field(metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,14 @@ def comparison_of(ranking: Ranking, study: Study) -> Comparison:
         model = entrant.model
         coefficients = len(model.fit.design.columns if model.ridge else model.fit.kept)
         facts = (model.name, model.response, model.predictors, coefficients, model.r_squared, model.aic)
-        return Standing(*facts, entrant.error, entrant.is_searched, model.yaml, model.proposal.penalty)
+        return Standing(
+            *facts,
+            entrant.error,
+            entrant.is_searched,
+            model.yaml,
+            model.proposal.penalty,
+            model.proposal.weights is not None,
+        )
 
     models = [standing(entrant) for entrant in ranking.entrants]
     best = next(own for own, entrant in zip(models, ranking.entrants, strict=True) if entrant is ranking.recommended)
@@ -56,7 +64,7 @@ def _method(declared: Alternative, study: Study) -> str:
     if folds := folds_of(study):
         ahead = "forecasts of each tenth of the later half from all the rows before it"
         return ahead if folds.kind == "time" else f"{folds.count} folds of whole clusters"
-    if 0 < declared.left_out.unscored < study.fit.n:
+    if study.fit.df and 0 < declared.left_out.unscored < study.fit.n:
         return "leave-one-out, on the rows that the declared model can do without"
     return "leave-one-out"
 
@@ -68,12 +76,16 @@ def _reason(ranking: Ranking) -> str:
             return (
                 f"its error is {percent(-rise)} lower" if np.isfinite(rise) else "the declared model cannot be scored"
             )
-        case "mends a check":
-            price = f"its error is {percent(rise)} higher" if rise > MARGIN else "its error is about the same"
-            return f"it passes a check that the declared model does not, though {price}"
+        case "advised":
+            price = f", though its error is {percent(rise)} higher" if rise > MARGIN else ""
+            return f"it mends the first finding about the model{price}"
+        case "open finding":
+            return "none of these models settles the open findings"
         case "only tuned models win":
-            return "the lower errors here come from tuning, shrinking or a change of scale, and prove little"
-    return "no other model predicts clearly better"
+            return (
+                "the lower errors here come from tuning, shrinking or a change of scale, and are no reason to change it"
+            )
+    return "none predicts clearly better"
 
 
 def describe(result: Comparison, has_wild_row: bool, study: Study) -> Section:
@@ -85,7 +97,7 @@ def describe(result: Comparison, has_wild_row: bool, study: Study) -> Section:
             f"{model.name} *" if model.optimistic else model.name,
             _difference(model, declared),
             cells.whole(model.coefficients),
-            cells.r_squared(model.r_squared if is_alike else np.nan),
+            cells.r_squared(model.r_squared if is_alike and not model.is_reweighted else np.nan),
             cells.fixed(model.aic if is_alike else np.nan, 1),
             cells.number(model.error, strong=model is best),
         ]
@@ -109,7 +121,7 @@ def describe(result: Comparison, has_wild_row: bool, study: Study) -> Section:
         )
     ]
     if best is declared:
-        return Section("models", "Models compared", f"Keep the declared model: {result.reason}.", blocks)
+        return Section("models", "Models compared", f"No other model is recommended: {result.reason}.", blocks)
     blocks += [Code(best.yaml)] if best.yaml else []
     errors = f" ({number(best.error)} against {number(declared.error)})" if np.isfinite(declared.error) else ""
     lead = sentences(
@@ -129,6 +141,7 @@ def _difference(model: Standing, declared: Standing) -> str:
         f"response {model.response}" if model.response != declared.response else None,
         f"adds {listing(added, 4)}" if added else None,
         f"drops {listing(dropped, 4)}" if dropped else None,
+        "weights" if model.is_reweighted else None,
         None if model.penalty is None else f"λ = {short(model.penalty, 3)}",
     ]
     return "; ".join(filter(None, parts))

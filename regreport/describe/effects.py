@@ -11,7 +11,7 @@ from regreport.describe import phrases
 from regreport.describe.phrases import CURRENCY_SIGNS
 from regreport.design.syntax import Node
 from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Section
-from regreport.model.effects import Effect, design_rows, farthest_case, grid
+from regreport.model.effects import Effect, common_levels, design_rows, farthest_case, grid
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
@@ -29,7 +29,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
         return []
     inputs = [node for node in study.plan.declared.inputs() if study.varies(node)]
     estimated = {effect.node for effect in effects}
-    effects = [effect for effect in effects if effect.node not in study.unclustered]
+    effects = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
     clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
     held = "With the other predictors held fixed, " if len(inputs) > 1 else ""
@@ -37,7 +37,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
     lines += _interaction(effects, tests, study)
-    if tangled := [phrases.label(study, node) for node in inputs if node not in estimated]:
+    if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
 
@@ -45,11 +45,17 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
 def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: Study) -> list[str]:
     """The clearest, since an effect is stated at just one value of its partners."""
     pairs = zip(study.plan.declared.predictors, tests, strict=True)
-    clear = [(test.p, term) for term, test in pairs if len(term.factors) > 1 and test.p < study.alpha]
+    clear = [
+        (test.p, term)
+        for term, test in pairs
+        if len(term.factors) > 1 and test.p < study.alpha and study.is_focus(term.node)
+    ]
     if not clear:
         return []
     p, term = min(clear, key=lambda pair: pair[0])
-    nodes = sorted(term.node.variables(), key=lambda node: len(study.survey.counts.get(node.name, ())))
+    nodes = sorted(
+        term.node.variables(), key=lambda node: (not study.is_focus(node), len(study.survey.counts.get(node.name, ())))
+    )
     first, *others = (phrases.label(study, node) for node in nodes)
     if not others:
         return []
@@ -71,6 +77,8 @@ def sentence(effect: Effect, study: Study) -> str:
         3,
     )
     where = f", where {given}" if given else ""
+    if study.is_category(effect.node) and len(common_levels(study, effect.node)) < 2:
+        return f"{phrases.label(study, effect.node)} has too few rows in all but one of its levels to compare them."
     # Among many levels, some pair differs by chance.
     if effect.overall_p >= study.alpha and len(study.survey.counts.get(effect.name, ())) > 2:
         unlike = f"do not differ clearly in {phrases.own_response(study)} ({p_clause(effect.overall_p)})"

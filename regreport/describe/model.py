@@ -6,21 +6,35 @@ from regreport import cells
 from regreport.describe import phrases
 from regreport.document import Axis, Block, Cell, Equation, Facts, Figure, Intervals, Panel, Rule, Section, Table
 from regreport.model.coefficients import Coefficient, Model
+from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
-from regreport.wording import count, fixed, level, listing, number, p_clause, percent, r_squared, sentences, supported
+from regreport.model.validation import folds_of
+from regreport.wording import (
+    capitalised,
+    count,
+    fixed,
+    level,
+    listing,
+    number,
+    p_clause,
+    percent,
+    r_squared,
+    sentences,
+    supported,
+)
 
 SHOWN_ROWS = 80
 PLOTTED = 30
 EQUATION_TERMS = 16
 
 
-def describe(model: Model, study: Study) -> Section:
+def describe(model: Model, error: Score, study: Study) -> Section:
     if study.fit.overfull:
         return Section("model", "The model", f"Least squares is not assessed: {study.fit.obstacle}. See ridge.")
     blocks: list[Block] = [Equation(_equation(model)), _table(model, study), _notes(model, study)]
     if not study.fit.obstacle:
-        blocks += [_fit_facts(model, study), *_plot(model), _terms_table(model, study)]
+        blocks += [_fit_facts(model, error, study), *_plot(model), _terms_table(model, study)]
     return Section("model", "The model", _lead(model, study), blocks)
 
 
@@ -94,18 +108,19 @@ def _notes(model: Model, study: Study) -> str:
     )
 
 
-def _fit_facts(model: Model, study: Study) -> Facts:
-    unscored = model.left_out.unscored
-    error = phrases.amount(study, model.left_out.rmse) + (
-        f" ({count(unscored, 'row')} cannot be scored)" if unscored else ""
-    )
+def _fit_facts(model: Model, score: Score, study: Study) -> Facts:
+    unscored = study.fit.n - score.rows if folds_of(study) is None else score.unscored
+    error = phrases.amount(study, score.rmse) + (f" ({count(unscored, 'row')} cannot be scored)" if unscored else "")
     sigma = number(model.sigma) if study.scale.steps or study.plan.weights else phrases.amount(study, model.sigma)
     return Facts(
         [
             ("R²", f"{r_squared(model.r_squared)} (adjusted {r_squared(model.adj_r_squared)})"),
             ("Residual standard error", f"{sigma}, on {count(model.df_residual, 'degree')} of freedom"),
-            (f"Leave-one-out error{phrases.turned_back(study)}", error),
-            ("F", f"{number(model.f)} on {len(study.fit.slopes):,} and {model.df_test:,} degrees of freedom"),
+            (f"{capitalised(phrases.error_name(study))}{phrases.turned_back(study)}", error),
+            (
+                "F" if study.config.errors == "classical" else "Robust Wald F",
+                f"{number(model.f)} on {len(study.fit.slopes):,} and {model.df_test:,} degrees of freedom",
+            ),
             ("AIC and BIC", f"{fixed(model.aic, 1)} and {fixed(model.bic, 1)}"),
         ]
     )
@@ -145,6 +160,7 @@ def _terms_table(model: Model, study: Study) -> Table:
     caption = (
         "Analysis of variance. Each sum of squares is what a term adds to those above it. "
         "F and p test the whole term against all the others (type II)"
+        + ("" if study.config.errors == "classical" else f", by Wald tests with {model.errors}")
         + (": judge a category here, not level by level." if has_levels else ".")
     )
     return Table("terms", caption, ["Term", "df", "Sum of squares", "Share", "F", "p"], rows, SHOWN_ROWS)

@@ -6,16 +6,16 @@ import numpy as np
 
 from regreport.design.evaluate import day_text
 from regreport.design.syntax import Node, Term
-from regreport.model.consequence import Change
+from regreport.model.conclusions import Change
 from regreport.model.study import Study
+from regreport.model.validation import folds_of
 from regreport.wording import listing, number, p_clause, percent, short, supported
 
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
 def label(study: Study, node: Node, spelling: str | None = None) -> str:
-    own = study.plan.columns[node.name].label if node.op == "column" else None
-    return study.plan.setting(node).label or own or spelling or node.name
+    return study.plan.setting(node).label or study.plan.column(node).label or spelling or node.name
 
 
 def term_label(study: Study, term: Term) -> str:
@@ -68,6 +68,24 @@ def against(study: Study, error: float, declared: float, whose: str = "") -> str
     return amount(study, error) + (f", against {number(declared)}{whose}" if np.isfinite(declared) else "")
 
 
+def error_name(study: Study) -> str:
+    """Of the one error on which a study's models are compared."""
+    folds = folds_of(study)
+    if folds is None:
+        return "leave-one-out error"
+    return "forecast error" if folds.kind == "time" else "error on held-out clusters"
+
+
+def error_change(study: Study, before: float, after: float) -> str | None:
+    """A clause, with no direction unless the figures as shown have one."""
+    if not np.isfinite(before * after):
+        return None
+    name = f"the {error_name(study)}{turned_back(study)}"
+    if number(before) == number(after):
+        return f"{name} stays at {amount(study, after)}"
+    return f"{name} {'falls' if after < before else 'rises'} from {number(before)} to {amount(study, after)}"
+
+
 def called(study: Study, row_id: str) -> str:
     """A row's id within a sentence."""
     return f"{study.plan.id.name if study.plan.id else 'row'} {row_id}" if row_id.isdecimal() else row_id
@@ -79,11 +97,13 @@ def rows(study: Study, ids: Iterable[str], most: int = 6) -> str:
 
 def change(moved: Change) -> str:
     """A clause that says how a conclusion changed."""
-    ends = f"from {supported(moved.before, moved.std_error)} to {supported(moved.after, moved.std_error)}"
+    what = f"the {moved.name} coefficient" if moved.is_coefficient else f"the effect of {moved.name}"
+    precision = min(moved.std_error, abs(moved.after - moved.before) or np.inf)
+    ends = f"from {supported(moved.before, precision)} to {supported(moved.after, precision)}"
     if moved.kind == "sign":
-        return f"the {moved.name} coefficient changes sign, {ends}"
+        return f"{what} changes sign, {ends}"
     if moved.kind == "size":
         share = moved.after / moved.before - 1
-        return f"the {moved.name} coefficient {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
+        return f"{what} {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
     state = "is no longer" if moved.kind == "lost" else "becomes"
     return f"{moved.name} {state} significant ({p_clause(moved.p_after)}, against {p_clause(moved.p_before)})"

@@ -3,9 +3,8 @@
 import numpy as np
 
 from regreport import cells
-from regreport.data.frame import Labels
 from regreport.describe import phrases
-from regreport.design.evaluate import numbers
+from regreport.design.evaluate import labels_of, numbers
 from regreport.design.matrix import CodedTerm
 from regreport.diagnostics.partial import (
     BEND_P,
@@ -125,8 +124,7 @@ def _added_panel(column: int, study: Study, plotted: Plotted) -> Panel:
 
 def _box_panel(coded: CodedTerm, study: Study) -> Panel:
     fit, name = study.fit, coded.term.node.name
-    rows, labels, columns = fit.on(study.sample), study.sample.columns[name], list(coded.columns)
-    assert isinstance(labels, Labels)
+    rows, labels, columns = fit.on(study.sample), labels_of(coded.term.node, study.sample), list(coded.columns)
     partial = rows.raw + (rows.x[:, columns] - fit.means[columns]) @ fit.beta[columns]
     present = labels.counts()
     levels = [level for level in fit.design.levels[name] if level in present][:MOST_LEVELS]

@@ -9,12 +9,13 @@ from regreport.advice.remedies import (
     Remedies,
 )
 from regreport.advice.ridge import Ridge
+from regreport.describe import phrases
 from regreport.diagnostics.collinearity import Collinearity, highest_vif
 from regreport.diagnostics.dependency import NearDependency
 from regreport.document import Cell, Section, Table
 from regreport.model.scoring import Score
 from regreport.model.study import Study
-from regreport.wording import listing, short, supported
+from regreport.wording import capitalised, listing, short, supported
 
 
 def describe(remedies: Remedies, result: Collinearity, ridge: Ridge, error: Score, study: Study) -> Section:
@@ -44,7 +45,7 @@ def _table(
             row(
                 f"Drop {listing(remedies.leaving, 3)}",
                 highest_vif(remedies.dropped.fit, study),
-                remedies.dropped.left_out.rmse,
+                remedies.dropped.error.rmse,
                 "The other coefficients change their meaning.",
             )
         )
@@ -52,7 +53,7 @@ def _table(
         row(
             f"Ridge, λ = {short(ridge.lambda_, 3)}",
             ridge.largest_vif,
-            ridge.trial.left_out.rmse,
+            ridge.trial.error.rmse,
             "Steadier, but biased, and with no p-values.",
         )
     )
@@ -68,6 +69,6 @@ def _table(
     return Table(
         "remedies",
         "The remedies, side by side.",
-        ["Remedy", "Largest VIF", "Leave-one-out error", "What it takes"],
+        ["Remedy", "Largest VIF", capitalised(phrases.error_name(study)), "What it takes"],
         rows,
     )

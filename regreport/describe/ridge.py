@@ -38,17 +38,17 @@ def describe(ridge: Ridge, error: Score, study: Study) -> Section:
 
 
 def _lead(ridge: Ridge, error: Score, study: Study) -> str:
-    after = ridge.trial.left_out.rmse
+    after = ridge.trial.error.rmse
     if not ridge.lambda_:
         return "Ridge does not help here." if not ridge.suggested_lambda else "At λ = 0, ridge is least squares."
     if not study.fit.df:
         error_text = phrases.amount(study, after)
-        return f"Ridge can fit this model where least squares cannot. Its leave-one-out error is {error_text}."
+        return f"Ridge can fit this model where least squares cannot. Its {phrases.error_name(study)} is {error_text}."
     if error.unscored or study.fit.obstacle:
-        comparison, gain = f"Its leave-one-out error is {phrases.amount(study, after)}.", 0.0
+        comparison, gain = f"Its {phrases.error_name(study)} is {phrases.amount(study, after)}.", 0.0
     else:
         comparison, gain = (
-            f"Its leave-one-out error is {phrases.against(study, after, error.rmse, ' for least squares')}.",
+            f"Its {phrases.error_name(study)} is {phrases.against(study, after, error.rmse, ' for least squares')}.",
             1 - after / error.rmse,
         )
     before = ridge.path.largest_vif(np.zeros(1))[0]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from regreport.describe import (
+    challenges,
     changes,
     checks,
     collinearity,
@@ -28,13 +29,14 @@ from regreport.measures import Measures
 
 
 def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding], as_of: datetime.date) -> list[Section]:
-    study, plotted, error = found.study, found.plotted, found.declared.left_out
+    study, plotted, error = found.study, found.plotted, found.declared.error
     parts = [
         data.describe(found.data, found.correlation, found.marginal, study, plotted),
-        model.describe(found.model, study),
+        model.describe(found.model, error, study),
         effects.describe(found.effects, study),
         hypotheses.describe(found.hypotheses, study),
         predictions.describe(found.predictions, study),
+        challenges.describe(judged.outcomes, found),
         checks.describe(found.checks, found.influence.extremes.check, study),
         collinearity.describe(found.collinearity, found.model, study),
         remedies.describe(found.remedies, found.collinearity, found.ridge, error, study),

@@ -6,10 +6,12 @@ import numpy as np
 
 from regreport.describe import changes, decisions, phrases
 from regreport.describe.effects import main_effects
-from regreport.document import Finding, Summary, Verdict
+from regreport.document import Finding, Summary
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
-from regreport.wording import count, number, r_squared, sentences
+from regreport.model.study import Study
+from regreport.model.validation import folds_of
+from regreport.wording import count, listing, number, r_squared, sentences
 
 PAGE_ONE_FINDINGS = 3
 
@@ -17,7 +19,7 @@ PAGE_ONE_FINDINGS = 3
 def summary_of(found: Measures, judged: Judgement, findings: Sequence[Finding]) -> Summary:
     return Summary(
         judged.verdict,
-        _reason(judged.verdict, [decisions.worded_gate(gate) for gate in judged.gates], findings),
+        _reason(judged),
         _figures(found),
         main_effects(found.effects, found.model.term_tests, found.study),
         _most_pressing(findings),
@@ -26,27 +28,47 @@ def summary_of(found: Measures, judged: Judgement, findings: Sequence[Finding]) 
 
 
 def _most_pressing(findings: Sequence[Finding]) -> list[Finding]:
-    """Within a severity, one of each kind comes before a second of any."""
+    """Within a severity, those that change a conclusion come first, and one of each kind before a second of any."""
     open_ = [finding for finding in findings if finding.severity != "note" and not finding.accepted]
     codes = [finding.code for finding in open_]
-    order = sorted(range(len(open_)), key=lambda at: (open_[at].severity != "serious", codes[at] in codes[:at]))
+    order = sorted(
+        range(len(open_)),
+        key=lambda at: (open_[at].severity != "serious", not open_[at].changes, codes[at] in codes[:at]),
+    )
     return [open_[at] for at in sorted(order[:PAGE_ONE_FINDINGS])]
 
 
-def _reason(verdict: Verdict, judged: Sequence[decisions.Gate], findings: Sequence[Finding]) -> str:
-    serious = [finding for finding in findings if finding.severity == "serious"]
-    accepted = sum(bool(finding.accepted) for finding in serious)
-    broken = "; ".join(f"{gate.message} ({gate.name})" for gate in judged if gate.status == "fail")
-    reasons = {
-        "failed": f"The run fails because {broken}.",
-        "review": f"{count(len(serious) - accepted, 'finding changes', 'findings change')} a conclusion.",
-        "sound": "No open finding changes a conclusion." if accepted else "No finding changes a conclusion.",
-    }
+def _reason(judged: Judgement) -> str:
+    """It speaks of the model, and not of what the model finds."""
+    gates = [decisions.worded_gate(gate) for gate in judged.gates]
+    accepted = sum(own.severity == "serious" and bool(own.accepted) for own in judged.findings)
+    broken = "; ".join(f"{gate.message} ({gate.name})" for gate in gates if gate.status == "fail")
     return sentences(
-        reasons[verdict],
+        f"The run fails because {broken}." if broken else None,
+        _serious_findings(judged) if judged.verdict == "review" else None,
+        _withstood(judged) if judged.verdict == "sound" else None,
         f"{count(accepted, 'serious finding is', 'serious findings are')} accepted." if accepted else None,
-        decisions.unassessed(judged),
+        decisions.unassessed(gates),
     )
+
+
+def _serious_findings(judged: Judgement) -> str:
+    serious = [finding for finding in judged.findings if finding.is_open_and_serious]
+    changing = sum(bool(finding.changes) for finding in serious)
+    opening = f"The model has {count(len(serious), 'serious finding')}"
+    if not changing:
+        return f"{opening}."
+    if changing < len(serious):
+        return f"{opening}, of which {count(changing, 'changes', 'change')} a conclusion."
+    return f"{opening}, which changes a conclusion." if changing == 1 else f"{opening}, and each changes a conclusion."
+
+
+def _withstood(judged: Judgement) -> str:
+    held = sum(outcome.status == "held" for outcome in judged.outcomes)
+    qualifying = [own for own in judged.findings if own.changes and own.severity == "caution" and not own.accepted]
+    names = dict.fromkeys(change.name for finding in qualifying for change in finding.changes[:1])
+    reservation = f", but read what is said below of {listing(names, 3)}" if names else ""
+    return f"The model withstood {count(held, 'challenge')}{reservation}."
 
 
 def _figures(found: Measures) -> list[tuple[str, str]]:
@@ -56,10 +78,17 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
     if study.fit.df:
         scale = f" of {study.response.text}" if study.scale.steps else "" if study.config.intercept else ", about zero"
         figures.append((f"R²{scale}", r_squared(model.r_squared)))
-    if study.fit.rss and np.isfinite(model.left_out.rmse):
-        is_sign, error = unit in phrases.CURRENCY_SIGNS, model.left_out.rmse
+    if study.fit.rss and np.isfinite(found.declared.error.rmse):
+        is_sign, error = unit in phrases.CURRENCY_SIGNS, found.declared.error.rmse
         kind = "weighted error" if study.plan.weights else "error"
         measured = f"{unit} of " if unit and not is_sign else ""
-        label = f"{measured}{kind}{phrases.turned_back(study)} on a row left out of the fit"
+        label = f"{measured}{kind}{phrases.turned_back(study)} {_unseen(study)}"
         figures.append((label, phrases.amount(study, error) if is_sign else number(error)))
     return figures
+
+
+def _unseen(study: Study) -> str:
+    folds = folds_of(study)
+    if folds is None:
+        return "on a row left out of the fit"
+    return "on later rows, from a fit to earlier ones" if folds.kind == "time" else "on clusters left out of the fit"

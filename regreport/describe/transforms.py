@@ -1,10 +1,12 @@
 """The case for a transform, or for leaving the model alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from regreport import cells
 from regreport.advice import box_cox
-from regreport.advice.transforms import Candidate, obstacle
+from regreport.challenges.powers import Swap, obstacle
 from regreport.describe import phrases
 from regreport.describe.predictors import component_panel
 from regreport.describe.residuals import residual_panel
@@ -23,10 +25,10 @@ from regreport.document import (
     Status,
     Table,
 )
-from regreport.judge.transforms import Transforms
+from regreport.judge.transforms import Transforms, Tried
 from regreport.model.scoring import Score
 from regreport.model.study import Study
-from regreport.wording import count, fixed, listing, number, percent, sentences
+from regreport.wording import capitalised, count, fixed, listing, number, sentences
 
 TITLE = "Transforms"
 MOST_PLOTTED = 3
@@ -39,9 +41,11 @@ def describe(result: Transforms, error: Score, before: dict[str, Check], study: 
     if (found := result.evidence) is None:
         tried = (
             result.rejected
-            and f"The search pointed to {new_forms(result.rejected)}, but the refit was no better as a whole."
+            and f"The search pointed to {new_forms(result.rejected.swaps)}, but the refit does not bear it out, or another finding explains it."
         )
-        lead = sentences("Change nothing.", tried or "No power of the response or of a predictor fits clearly better.")
+        lead = sentences(
+            "No power is suggested.", tried or "None of the response or of a predictor fits clearly better."
+        )
         return Section("transforms", TITLE, lead, powers)
     blocks = [
         _reading(found, study),
@@ -50,18 +54,18 @@ def describe(result: Transforms, error: Score, before: dict[str, Check], study: 
         *powers,
     ]
     lead = (
-        f"The model fits better with {new_forms(found)}."
-        if found.trial.left_out.rmse < error.rmse
-        else f"With {new_forms(found)}, the model suits the data better, but its overall error is no lower."
+        f"The model fits better with {new_forms(found.swaps)}."
+        if found.trial.error.rmse < error.rmse
+        else f"With {new_forms(found.swaps)}, the model suits the data better, but its overall error is no lower."
     )
     return Section("transforms", TITLE, lead, blocks)
 
 
-def new_forms(found: Candidate) -> str:
-    return listing(f"{swap.becomes[-1]} added" if len(swap.becomes) > 1 else swap.becomes[0] for swap in found.swaps)
+def new_forms(swaps: Sequence[Swap]) -> str:
+    return listing(f"{swap.becomes[-1]} added" if len(swap.becomes) > 1 else swap.becomes[0] for swap in swaps)
 
 
-def _reading(found: Candidate, study: Study) -> str:
+def _reading(found: Tried, study: Study) -> str:
     """How to read the new coefficients, and what else would do."""
     fit, notes = found.trial.fit, []
     for swap in found.swaps[:MOST_PLOTTED]:
@@ -110,7 +114,7 @@ def _reading(found: Candidate, study: Study) -> str:
     )
 
 
-def _proof(found: Candidate, error: Score, before: dict[str, Check], study: Study) -> Table:
+def _proof(found: Tried, error: Score, before: dict[str, Check], study: Study) -> Table:
     rows: list[list[Cell]] = [
         [
             check.test.asks,
@@ -122,16 +126,15 @@ def _proof(found: Candidate, error: Score, before: dict[str, Check], study: Stud
         for check in found.checks
         if check.status != "not assessed"
     ]
-    change = 1 - found.trial.left_out.rmse / error.rmse
-    caption = (
-        f"The checks, before and after. The leave-one-out error is {percent(abs(change))} "
-        f"{'lower' if change > 0 else 'higher'} after; "
-        "that figure is a little optimistic, since the search saw the same rows."
+    change = phrases.error_change(study, error.rmse, found.trial.error.rmse)
+    caption = sentences(
+        "The checks, before and after.",
+        change and f"{capitalised(change)}; the new figure is a little optimistic, since the search saw the same rows.",
     )
     return Table("transform-checks", caption, ["Check", "Declared", "Transformed", "p before", "p after"], rows)
 
 
-def _before_and_after(found: Candidate, study: Study, plotted: Plotted) -> Figure:
+def _before_and_after(found: Tried, study: Study, plotted: Plotted) -> Figure:
     new, panels = found.trial.fit, []
     for swap in [swap for swap in found.swaps if len(swap.becomes) == 1 and swap.term != study.response.text][
         :MOST_PLOTTED
@@ -142,7 +145,7 @@ def _before_and_after(found: Candidate, study: Study, plotted: Plotted) -> Figur
     if len(panels) < 2 * len(found.swaps):
         panels += [residual_panel("Before", study.fit, plotted), residual_panel("After", new, plotted)]
     return Figure(
-        f"Before and after {new_forms(found)}. Where the form is right, the dashed curve follows the line.",
+        f"Before and after {new_forms(found.swaps)}. Where the form is right, the dashed curve follows the line.",
         panels,
     )
 

@@ -13,6 +13,8 @@ _CLOCK_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?")  # with no zone of it
 
 
 def as_meant(node: Node, columns: Columns) -> Node:
+    if node.op == "levels":
+        return _as_levels(node, columns)
     if node.is_variable or not node.args:  # a derived column was seen to when it was defined
         return node
     args = tuple(as_meant(arg, columns) for arg in node.args)
@@ -23,6 +25,17 @@ def as_meant(node: Node, columns: Columns) -> Node:
     elif node.op in COMPARISONS and all(arg.op != "text" for arg in args):
         args = _in_own_precision(node, args, columns)
     return node._replace(args=args)
+
+
+def _as_levels(node: Node, columns: Columns) -> Node:
+    """A category is its own levels, and a date's are written as dates."""
+    (call,) = node.args
+    column = call.args[0]
+    if call.op != "category" or _column(column, columns).kind == "number":
+        return node
+    if _column(column, columns).kind == "category":
+        return column
+    return node._replace(args=(Node("dates", (on_own_clock(column, columns),)),))
 
 
 def rank(column: Node, order: tuple[str, ...]) -> Node:

@@ -44,8 +44,23 @@ def values(node: Node, frame: Frame) -> Values:
         return frame.columns[node.name]
     if node.op == "derived":
         return frame.once(node.name, lambda: values(node.args[0], frame))
+    if node.op == "levels":
+        return frame.once(node.name, lambda: _levels(node.args[0], frame))
     with np.errstate(all="ignore"):
         return np.broadcast_to(_computed(node, frame), len(frame))
+
+
+def labels_of(node: Node, frame: Frame) -> Labels:
+    column = values(node, frame)
+    assert isinstance(column, Labels)
+    return column
+
+
+def _levels(call: Node, frame: Frame) -> Labels:
+    name_of = day_text if call.op == "dates" else FUNCTIONS[call.op].level
+    assert name_of is not None
+    distinct, codes = np.unique(numbers(call.args[0] if call.op == "dates" else call, frame), return_inverse=True)
+    return Labels.of([name_of(value) if np.isfinite(value) else None for value in distinct.tolist()])[codes]
 
 
 def numbers(node: Node, frame: Frame) -> Floats:
@@ -107,9 +122,7 @@ def _computed(node: Node, frame: Frame) -> Floats:
 
 def _rank(node: Node, frame: Frame) -> Floats:
     column, *levels = node.args
-    labels = values(column, frame)
-    assert isinstance(labels, Labels)
-    places = labels.places_in([level.name for level in levels])
+    places = labels_of(column, frame).places_in([level.name for level in levels])
     return np.where(places < 0, np.nan, places)
 
 

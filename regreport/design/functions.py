@@ -20,6 +20,8 @@ class Function:
     is_monotone: bool = False  # strictly rising
     is_log: bool = False
     log_factor: float | None = None  # turns a difference of its values into the natural log of a ratio
+    level: Callable[[float], str] | None = None  # makes it a category, and names the level of each value
+    is_basis: bool = False  # it takes several columns of the design, all made from what `evaluate` gives
 
     @property
     def usage(self) -> str:
@@ -45,5 +47,7 @@ FUNCTIONS = {
         Function("abs", ("x",), np.abs),
         Function("min", ("a", "b"), np.minimum),
         Function("max", ("a", "b"), np.maximum),
+        Function("category", ("x",), np.asarray, level="{:z.15g}".format),
+        Function("spline", ("x", "df"), lambda x, df: x, is_basis=True),
     )
 }

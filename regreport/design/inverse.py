@@ -23,6 +23,11 @@ class Scale:
     steps: tuple[Step, ...] = ()
 
     @property
+    def is_linear(self) -> bool:
+        """Whether the response is only shifted or rescaled."""
+        return all(op in ("+", "-", "*", "neg") or (op == "/" and not first) for op, _, first in self.steps)
+
+    @property
     def log_factor(self) -> float | None:
         """For a logged response, what turns a difference into a difference of natural logs."""
         function = FUNCTIONS.get(self.steps[0][0]) if len(self.steps) == 1 else None

@@ -1,24 +1,40 @@
 """The design matrix [1 X y], with categories and interactions coded as R codes them."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from regreport.data.frame import Frame, Labels
-from regreport.design.evaluate import numbers
+from regreport.data.frame import Frame
+from regreport.design.evaluate import labels_of, numbers
 from regreport.design.plan import Formula
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
 from regreport.stats.arrays import Floats, Ints
+from regreport.stats.splines import natural_spline
 from regreport.stats.split_matrix import SplitMatrix
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 2000
 SPARSE_COLUMNS = 64
-Coding = tuple[tuple[str, ...] | None, ...]  # for each factor, the levels that get a column, or None for a number
+Knots = Mapping[Node, tuple[float, ...]]
+
+
+@dataclass(frozen=True)
+class Spline:
+    knots: tuple[float, ...]
+
+    def __len__(self) -> int:
+        return len(self.knots) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of its columns."""
+        return map(str, range(1, len(self.knots)))
+
+
+Coding = tuple[tuple[str, ...] | Spline | None, ...]  # for each factor, the levels that get a column; None for a number
 
 
 @dataclass(frozen=True)
@@ -33,7 +49,22 @@ class CodedTerm:
 
     @property
     def is_category(self) -> bool:
-        return len(self.coding) == 1 and not self.is_number
+        return len(self.coding) == 1 and isinstance(self.coding[0], tuple)
+
+    @property
+    def has_spline(self) -> bool:
+        return any(isinstance(coded, Spline) for coded in self.coding)
+
+    def dense(self, frame: Frame) -> Floats:
+        """Its columns, each the product of one column of each factor."""
+        block = np.ones((len(frame), 1))
+        for factor, coded in zip(self.term.factors, self.coding, strict=True):
+            if isinstance(coded, tuple):
+                own = (labels_of(factor, frame).places_in(coded)[:, None] == np.arange(len(coded))).astype(float)
+            else:
+                own = natural_spline(numbers(factor, frame), coded.knots) if coded else numbers(factor, frame)[:, None]
+            block = (own[:, :, None] * block[:, None, :]).reshape(len(frame), own.shape[1] * block.shape[1])
+        return block
 
     def names(self) -> list[str]:
         """The first factor varies fastest."""
@@ -44,19 +75,17 @@ class CodedTerm:
         return [self.term.text] if self.is_number else [":".join(name[::-1]) for name in product(*parts[::-1])]
 
     def entries(self, frame: Frame) -> tuple[Ints, Floats]:
-        """A row has at most one entry in these columns: its place among them, and its value."""
+        """With no spline, a row has at most one entry in these columns: its place among them, and its value."""
         return frame.once(self, lambda: self._entries(frame))
 
     def _entries(self, frame: Frame) -> tuple[Ints, Floats]:
         entry: Floats | float = 1.0
         column, stride, present = np.zeros(len(frame), np.int64), 1, np.ones(len(frame), bool)
         for factor, levels in zip(self.term.factors, self.coding, strict=True):
-            if levels is None:
+            if not isinstance(levels, tuple):
                 entry = entry * numbers(factor, frame)
                 continue
-            labels = frame.columns[factor.name]
-            assert isinstance(labels, Labels)
-            places = labels.places_in(levels)
+            places = labels_of(factor, frame).places_in(levels)
             column, stride, present = column + stride * places, stride * len(levels), present & (places >= 0)
         return column * present, np.where(present, entry, 0)
 
@@ -71,6 +100,7 @@ class Design:
     levels: Mapping[str, tuple[str, ...]]
     intercept: bool
     weights: Node | None
+    knots: Knots
 
     @property
     def columns(self) -> range:
@@ -83,6 +113,8 @@ class Design:
         for coded in self.terms:
             if coded.is_number:
                 matrix[:, coded.columns.start] = numbers(coded.term.node, frame)
+            elif coded.has_spline:
+                matrix[:, coded.columns.start : coded.columns.stop] = coded.dense(frame)
             else:
                 place, entry = coded.entries(frame)
                 matrix.ravel("F")[(coded.columns.start + place) * len(frame) + np.arange(len(frame))] = entry
@@ -109,7 +141,7 @@ class Design:
 
         def build() -> SplitMatrix:
             widest = max(self.terms, key=lambda coded: len(coded.columns))
-            if len(widest.columns) < SPARSE_COLUMNS:
+            if len(widest.columns) < SPARSE_COLUMNS or widest.has_spline:
                 return SplitMatrix(self.weighted(frame), range(0), np.empty(0, np.int64), np.empty(0))
             place, entry = widest.entries(frame)
             dense = np.delete(self.weighted(frame), widest.columns, axis=1)
@@ -117,13 +149,12 @@ class Design:
 
         return frame.once((self, "split"), build)
 
-    def with_formula(self, formula: Formula) -> "Design":
-        return make_design(formula, self.levels, self.intercept, self.weights)
 
-
-def make_design(formula: Formula, levels: Mapping[str, Iterable[str]], intercept: bool, weights: Node | None) -> Design:
+def make_design(
+    formula: Formula, levels: Mapping[str, Iterable[str]], knots: Knots, intercept: bool, weights: Node | None
+) -> Design:
     known = {name: tuple(ordered) for name, ordered in levels.items()}
-    codings = _codings(formula.predictors, known, intercept)
+    codings = _codings(formula.predictors, known, knots, intercept)
     terms, start = [], 1
     for term in formula.predictors:
         width = math.prod(len(coded) for coded in codings[term] if coded is not None)
@@ -136,19 +167,21 @@ def make_design(formula: Formula, levels: Mapping[str, Iterable[str]], intercept
             f"'{widest.term.text}' takes {len(widest.columns):,}."
         )
     names = (INTERCEPT, *(name for coded in terms for name in coded.names()))
-    return Design(formula, tuple(terms), names, known, intercept, weights)
+    return Design(formula, tuple(terms), names, known, intercept, weights, knots)
 
 
-def _codings(terms: Sequence[Term], levels: Mapping[str, tuple[str, ...]], intercept: bool) -> dict[Term, Coding]:
+def _codings(
+    terms: Sequence[Term], levels: Mapping[str, tuple[str, ...]], knots: Knots, intercept: bool
+) -> dict[Term, Coding]:
     """A category drops its reference level when the rest of its term is already in the model."""
     by_degree = sorted(terms, key=lambda term: len(term.factors))
     has_constant = intercept
     codings = {}
     for position, term in enumerate(by_degree):
-        coding: list[tuple[str, ...] | None] = []
+        coding: list[tuple[str, ...] | Spline | None] = []
         for factor in term.factors:
-            if factor.op != "column" or factor.name not in levels:
-                coding.append(None)
+            if not factor.is_variable or factor.name not in levels:
+                coding.append(Spline(knots[factor]) if factor.is_basis else None)
                 continue
             rest = set(term.factors) - {factor}
             covered = not rest or any(rest <= set(earlier.factors) for earlier in by_degree[:position])

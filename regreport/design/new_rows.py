@@ -49,7 +49,7 @@ def _needed(plan: Plan, offered: Sequence[str]) -> dict[Node, str]:
         for variable in variables:
             if name := match_name(variable.name, offered):
                 names[variable] = name
-            elif variable.op == "derived":
+            elif variable.args:
                 names |= found(variable.args[0].variables())
             else:
                 raise Refusal(f"{plan.file.place('predict')}: the rows have no '{variable.name}'. The model needs it.")

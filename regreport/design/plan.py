@@ -27,6 +27,11 @@ class Formula:
         """Of the predictors, as they are written."""
         return tuple(dict.fromkeys(variable for term in self.predictors for variable in term.node.variables()))
 
+    def splines(self) -> dict[Node, str]:
+        """Each with its spelling."""
+        spelt = (pair for term in self.predictors for pair in zip(term.factors, term.spellings, strict=True))
+        return {factor: text for factor, text in spelt if factor.is_basis}
+
     def inputs(self) -> tuple[Node, ...]:
         """The variables that can change one at a time: a derived one gives way to its columns if they are shared."""
         written = self.variables()
@@ -47,6 +52,8 @@ class Plan:
     challengers: Mapping[str, Formula]
     settings: Mapping[str, ColumnSettings]
     keep: tuple[Term, ...]
+    focus: tuple[Term, ...]
+    ignored: frozenset[str]
     id: Node | None
     where: Term | None
     weights: Term | None
@@ -54,6 +61,7 @@ class Plan:
     cluster: Node | None
     by: Node | None
     columns: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
+    spare: Mapping[str, Column] = field(default_factory=dict)  # those that the declared model could have, and lacks
     left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
 
     @property
@@ -84,21 +92,35 @@ class Plan:
         return kinds
 
     def keeps(self, term: Term) -> bool:
-        return any(_covers(kept, term) for kept in self.keep)
+        """Whether it may never be suggested for removal."""
+        is_signed = any(self.setting(node).sign for node in term.node.variables())
+        return is_signed or any(covers(kept, term) for kept in (*self.keep, *self.focus))
+
+    def unused(self) -> list[str]:
+        """The data's columns that a challenge may try."""
+        nodes = [self.declared.response.node, *self.declared.variables(), self.weights and self.weights.node, self.by]
+        taken = self.ignored.union(*map(_columns, nodes))
+        return [name for name in dict.fromkeys(self.names.columns) if name and name not in taken]
 
     def formula(self, response: str, predictors: Sequence[str]) -> Formula:
         return Formula(self.names.term(response), tuple(map(self.names.term, predictors)))
 
     def kind(self, node: Node) -> Kind:
-        return self.columns[node.name].kind if node.op == "column" else "number"
+        return self.column(node).kind
+
+    def column(self, node: Node) -> Column:
+        if node.op == "column":
+            return self.columns.get(node.name) or self.spare[node.name]
+        return Column("category" if node.op == "levels" else "number")
 
     def setting(self, node: Node) -> ColumnSettings:
         return self.settings.get(node.name, ColumnSettings()) if node.is_variable else ColumnSettings()
 
 
-def _covers(kept: Term, term: Term) -> bool:
-    """Keeping a column keeps its transforms too."""
-    return set(kept.factors) == set(term.factors) or (kept.node,) == term.node.variables()
+def covers(kept: Term, term: Term) -> bool:
+    """Naming a column names its transforms too."""
+    is_its_column = kept.node.op == "column" and (kept.node.name,) == term.node.columns()
+    return set(kept.factors) == set(term.factors) or (kept.node,) == term.node.variables() or is_its_column
 
 
 def _columns(node: Node | None) -> tuple[str, ...]:
@@ -147,7 +169,7 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     cluster = resolve.attempt(names.variable, config.cluster, "errors", "cluster")
     described = {resolve.attempt(names.variable, name, "columns", name): name for name in config.columns}
     ignored = [resolve.attempt(names.variable, name, "ignore", place) for place, name in enumerate(config.ignore)]
-    keep = resolve.terms(config.keep, "keep")
+    keep, focus = resolve.terms(config.keep, "keep"), resolve.terms(config.focus, "focus")
     rivals = {
         name: (
             resolve.attempt(names.term, model.response, "models", name, "response"),
@@ -164,7 +186,10 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     challengers = {name: Formula(rival[0] or response, rival[1] or predictors) for name, rival in rivals.items()}
     settings = {node.name: config.columns[name] for node, name in described.items() if node}
     declared = Formula(response, predictors)
-    plan = Plan(file, names, declared, challengers, settings, keep, row_id, where, weights, time, cluster, by)
+    skipped = frozenset(node.name for node in ignored if node)
+    plan = Plan(
+        file, names, declared, challengers, settings, keep, focus, skipped, row_id, where, weights, time, cluster, by
+    )
     _check_roles(plan)
     return plan
 
@@ -182,10 +207,16 @@ def _check_roles(plan: Plan) -> None:
     place = plan.file.place
     if plan.by and plan.by.op != "column":
         raise Refusal(f"{place('by')}: groups come from a column of the data, not from a derived one.")
-    for position, term in enumerate(plan.keep):
-        if not any(_covers(term, predictor) for predictor in plan.declared.predictors):
-            nearest = suggest(term.text, [predictor.text for predictor in plan.declared.predictors])
-            raise Refusal(f"{place('keep', position)}: '{term.text}' is not among the predictors. {nearest}")
+    for key, named in (("keep", plan.keep), ("focus", plan.focus)):
+        for position, term in enumerate(named):
+            is_partner = key == "focus" and term.node in plan.declared.variables()
+            if not is_partner and not any(covers(term, predictor) for predictor in plan.declared.predictors):
+                nearest = suggest(term.text, plan.declared.texts)
+                raise Refusal(f"{place(key, position)}: '{term.text}' is not among the predictors. {nearest}")
+    responses = (formula.response for formula in (plan.declared, *plan.challengers.values()))
+    others = [term.node for term in (*responses, plan.where, plan.weights) if term]
+    if any(node.is_basis for root in (*others, *map(plan.names.variable, plan.config.derive)) for node in root.walk()):
+        raise Refusal(f"{plan.file.file_name or 'The config'}: a spline can only be a predictor, or in an interaction.")
     for formula in (plan.declared, *plan.challengers.values()):
         if any(term.node == formula.response.node for term in formula.predictors):
             raise Refusal(f"{place('predictors')}: '{formula.response.text}' is the response. Remove it from here.")

@@ -7,11 +7,12 @@ import msgspec
 import numpy as np
 
 from regreport.config.schema import ColumnSettings
-from regreport.data.frame import Frame, Labels
+from regreport.data.frame import Frame
 from regreport.data.rows import first_rows
 from regreport.data.sources.quantities import DAYS
 from regreport.data.table import Table
 from regreport.design.comparisons import rank
+from regreport.design.evaluate import labels_of
 from regreport.design.names import Names
 from regreport.design.plan import Formula, Plan, make_plan
 from regreport.design.syntax import Node, quoted
@@ -38,6 +39,9 @@ def settle(plan: Plan, table: Table) -> Plan:
         name: replace(rival, predictors=declared.predictors) if not plan.config.models[name].predictors else rival
         for name, rival in plan.challengers.items()
     }
+    for term in plan.focus:
+        if term in left_out:
+            raise Refusal(f"{place('focus')}: '{term.text}' is no predictor, because {left_out[term]}.")
     reasons_by_name = {term.text: why for term, why in left_out.items()}
     plan = replace(plan, declared=declared, challengers=challengers, left_out=reasons_by_name)
     if not declared.predictors:
@@ -48,17 +52,18 @@ def settle(plan: Plan, table: Table) -> Plan:
                 f"{place('predictors')}: '{factor.name}' has nearly one level for each row, so it is an identifier, "
                 f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
             )
-    return plan
+    read = {**table.spare.columns, **table.columns}
+    return replace(plan, spare={name: read[name] for name in plan.unused() if name in read})
 
 
 def _time_order(plan: Plan, head: Frame) -> Node | None:
     time = plan.time
     if time is None or plan.kind(time) != "category":
         return time
-    column = plan.columns[time.name]
+    column = plan.column(time)
     if column.order:
         return Node("derived", (rank(time, column.order),), f"the order of {time.name}")
-    example = next(iter(_labels(head, time).levels), "")
+    example = next(iter(labels_of(time, head).levels), "")
     problem = column.doubt.question if column.doubt else f"holds text, such as '{example}', not numbers or dates."
     raise Refusal(f"{plan.file.place('time')}: '{time.name}' {problem}")
 
@@ -67,8 +72,8 @@ def _check_response(plan: Plan, head: Frame) -> None:
     response = plan.declared.response
     if plan.kind(response.node) != "category":
         return
-    example = next(iter(_labels(head, response.node).levels), "yes")
-    doubt = plan.columns[response.node.name].doubt
+    example = next(iter(labels_of(response.node, head).levels), "yes")
+    doubt = plan.column(response.node).doubt
     problem = (
         f"holds text, such as '{example}', and a response must be a number. "
         f'To model the share of one level, write: response: {response.text} == "{example}"'
@@ -105,17 +110,11 @@ def _check_units(plan: Plan) -> None:
             )
 
 
-def _labels(frame: Frame, node: Node) -> Labels:
-    column = frame.columns[node.name]
-    assert isinstance(column, Labels)
-    return column
-
-
 def _names_rows(plan: Plan, node: Node, head: Frame) -> bool:
     """Quantities written as text also differ from row to row, but they are asked about."""
-    if plan.kind(node) != "category" or plan.columns[node.name].doubt:
+    if plan.kind(node) != "category" or plan.column(node).doubt:
         return False
-    counts = _labels(head, node).counts()
+    counts = labels_of(node, head).counts()
     return len(counts) >= max(5, IDENTIFIER_SHARE * sum(counts.values()))
 
 

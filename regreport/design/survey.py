@@ -10,7 +10,7 @@ import numpy as np
 from regreport.data.frame import Frame, Labels, is_missing
 from regreport.data.scan import Reducer, each, together, total
 from regreport.design.conditions import absent_levels
-from regreport.design.evaluate import numbers, values
+from regreport.design.evaluate import labels_of, number_or_day, numbers, values
 from regreport.design.functions import FUNCTIONS
 from regreport.design.plan import Plan
 from regreport.design.selection import Selection
@@ -66,11 +66,11 @@ async def take_survey(plan: Plan) -> Survey:
     factors = [factor for term in plan.terms() for factor in (*term.factors, *term.node.variables())]
     nodes = list(dict.fromkeys([plan.declared.response.node, *factors, *plan.declared.inputs(), *roles]))
     numeric = [node for node in nodes if plan.kind(node) != "category"]
-    categories = [node.name for node in nodes if node not in numeric]
+    categories = [node for node in nodes if node not in numeric]
     (accounts, excluded, absent), moments, levels, _ = await together(
         together(total(partial(_account, selection)), count_exclusions(plan), absent_levels(plan)),
         Reducer(partial(_moments, selection, numeric), _pooled),
-        each(Reducer(partial(_levels, selection, name), partial(_both_levels, name)) for name in categories),
+        each(Reducer(partial(_levels, selection, node), partial(_both_levels, node.name)) for node in categories),
         _refuse_undefined(plan, selection),
     )
     rows_read, dropped, missing = accounts
@@ -79,13 +79,16 @@ async def take_survey(plan: Plan) -> Survey:
         unknown = (f"No row has '{level}' as its {name}." for name, level in absent)
         few = f"Too few rows: {rows_used:,} of {rows_read:,} can be used, and a report needs {MIN_ROWS}."
         raise Refusal(sentences(few, losses(dropped, missing) or "Add more rows.", *unknown))
+    assert moments is not None
     spreads = {
         node: Spread(mean, float(np.sqrt(squares / (rows_used - 1))), low, high)
         for node, (_, mean, squares, low, high) in zip(numeric, moments.T.tolist(), strict=True)
     }
     _check_spreads(plan, spreads)
-    used = {name: _ordered(plan, name, kept) for name, (kept, _) in zip(categories, levels, strict=True)}
-    lost = {name: tuple(sorted(set(gone) - set(kept))) for name, (kept, gone) in zip(categories, levels, strict=True)}
+    used = {node.name: ordered_levels(plan, node, kept) for node, (kept, _) in zip(categories, levels, strict=True)}
+    lost = {
+        node.name: tuple(sorted(set(gone) - set(kept))) for node, (kept, gone) in zip(categories, levels, strict=True)
+    }
     return Survey(rows_read, rows_used, dict(dropped), dict(missing), dict(excluded), spreads, used, lost, absent)
 
 
@@ -143,11 +146,10 @@ def _pooled(a: Floats | None, b: Floats | None) -> Floats:
 LevelCounts = tuple[Counter[str], Counter[str]]
 
 
-def _levels(selection: Selection, name: str, frame: Frame) -> LevelCounts:
+def _levels(selection: Selection, node: Node, frame: Frame) -> LevelCounts:
     """Among the rows used, and among those lost to a missing value or a zero weight."""
     reasons, remaining, _ = _split(selection, frame)
-    column = frame.columns[name]
-    assert isinstance(column, Labels)
+    name, column = node.name, labels_of(node, frame)
     lost = reasons["missing"] | reasons.get("zero_weight", False)
     return _both_levels(
         name, (Counter(), Counter()), (Counter(column[remaining].counts()), Counter(column[lost].counts()))
@@ -164,12 +166,16 @@ def _both_levels(name: str, a: LevelCounts, b: LevelCounts) -> LevelCounts:
     return used, a[1] + b[1]
 
 
-def _ordered(plan: Plan, name: str, counts: Mapping[str, int]) -> dict[str, int]:
-    own = {level: place for place, level in enumerate(plan.columns[name].order or ())}
+def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int]) -> dict[str, int]:
+    """The reference level first."""
+    name = node.name
+    own = {level: place for place, level in enumerate(plan.column(node).order or ())}
     levels = sorted(counts, key=lambda level: (own.get(level, len(own)), level.casefold(), level.swapcase()))
     if all(level.isdecimal() and len(level) < 18 for level in levels) and not own:
         levels.sort(key=int)
-    reference = plan.setting(Node("column", value=name)).reference
+    if node.op == "levels":
+        levels.sort(key=lambda level: number_or_day(level, ""))
+    reference = plan.setting(node).reference
     if reference is not None and reference not in counts:
         place = plan.file.place("columns", name, "reference")
         raise Refusal(f"{place}: no row that is used has '{reference}' as its {name}. {suggest(reference, levels)}")
@@ -178,7 +184,7 @@ def _ordered(plan: Plan, name: str, counts: Mapping[str, int]) -> dict[str, int]
 
 async def _refuse_undefined(plan: Plan, selection: Selection) -> None:
     terms = [term for term in (*plan.terms(), plan.weights, plan.where) if term]
-    factors = {factor: term for term in terms for factor in term.factors if factor.op != "column"}
+    factors = {factor: term for term in terms for factor in term.factors if factor.op not in ("column", "levels")}
     factors |= {node: Term(node.name, (node,), ()) for node in (plan.time, plan.cluster) if node and node.args}
     negative = [(plan.weights.node, plan.weights, True)] if plan.weights else []
     suspects = [*((factor, term, False) for factor, term in factors.items()), *negative]

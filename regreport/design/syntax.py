@@ -14,6 +14,7 @@ from regreport.wording import count
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
+MAX_SPLINE_DF = 50
 TRUTHS = ("FALSE", "TRUE")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -52,7 +53,7 @@ _GRAMMAR = (
 
 class Node(NamedTuple):
     """`op` is an operator, a function, or: column, derived (named by `value`, defined by its one argument),
-    number, text, or one of the readings that comparisons.py adds."""
+    levels (likewise, by a call that gives a category),    number, text, or one of the readings that comparisons.py adds."""
 
     op: str
     args: tuple[Node, ...] = ()
@@ -64,7 +65,11 @@ class Node(NamedTuple):
 
     @property
     def is_variable(self) -> bool:
-        return self.op in ("column", "derived")
+        return self.op in ("column", "derived", "levels")
+
+    @property
+    def is_basis(self) -> bool:
+        return self.op in FUNCTIONS and FUNCTIONS[self.op].is_basis
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -130,6 +135,8 @@ def parse_term(text: str, lookup: Lookup, unknown: Explain) -> Term:
     factors = tuple(lookup(piece) or parse_expression(piece, lookup, unknown) for piece in pieces)
     if not all(factor.variables() for factor in factors):
         raise Refusal(unknown(text))
+    if any(node.is_basis for factor in factors for arg in factor.args for node in arg.walk()):
+        raise Refusal(f"'{text}' does arithmetic on a spline. Write the spline as a predictor, or in an interaction.")
     if len(set(factors)) < len(factors):
         raise Refusal(f"'{text}' repeats a column. For a square, write {pieces[0]}^2.")
     return Term(text, factors, tuple(re.sub(r"^`([^`]+)`$", r"\1", piece) for piece in pieces))
@@ -177,6 +184,18 @@ def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], look
     return placeholder
 
 
+def _checked_call(call: Node) -> Node:
+    """One that gives a category becomes a variable, which can be set to each of its levels."""
+    function, first, last = FUNCTIONS[call.op], call.args[0], call.args[-1]
+    if function.is_basis and not (last.op == "number" and last.value in range(2, MAX_SPLINE_DF + 1)):
+        raise Refusal(f"the df of {function.usage} must be a whole number from 2 to {MAX_SPLINE_DF}.")
+    if function.level is None:
+        return call
+    if not first.is_variable:
+        raise Refusal(f"{function.usage} takes a column. Give any other term a name under `derive` first.")
+    return Node("levels", (call,), f"{call.op}({quoted(first.name)})")
+
+
 class _Converter(NamedTuple):
     leaves: dict[str, Callable[[], Node]]
     outside: Refusal
@@ -206,7 +225,7 @@ class _Converter(NamedTuple):
                 if len(arguments) != len(FUNCTIONS[name].parameters):
                     given = count(len(arguments), "argument")
                     raise Refusal(f"'{name}' is given {given}. Write it as {FUNCTIONS[name].usage}.")
-                return node(name, *arguments)
+                return _checked_call(node(name, *arguments))
             case ast.Compare(left, [ast.In() | ast.NotIn() as op], [ast.List(items) | ast.Tuple(items)]) if items:
                 member = Node("or", tuple(node("==", left, item) for item in items))
                 return Node("not", (member,)) if isinstance(op, ast.NotIn) else member

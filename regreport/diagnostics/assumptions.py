@@ -1,7 +1,5 @@
 """Tests of constant variance, linearity and normality. All take the errors to be independent."""
 
-from functools import reduce
-
 import numpy as np
 
 from regreport.data.frame import Frame, keys_of
@@ -88,20 +86,22 @@ def anderson_darling(fit: Fit, sample: Frame) -> Check:
     return NORMALITY.graded(statistic, p, statistic / len(sample))
 
 
+def settings_of(fit: Fit, frame: Frame) -> Hashes:
+    """A key that is the same for the rows that replicate each other."""
+    keys = np.zeros(len(frame), np.uint64)
+    for node in fit.design.formula.variables():
+        keys = scrambled(keys ^ keys_of(values(node, frame)))
+    return keys
+
+
 async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
     """F of the model against a separate mean for each distinct setting of the predictors."""
-    inputs = fit.design.formula.variables()
-
-    def settings(frame: Frame) -> Hashes:
-        return reduce(
-            lambda key, node: scrambled(key ^ keys_of(values(node, frame))), inputs, np.zeros(len(frame), np.uint64)
-        )
 
     def sums(frame: Frame) -> tuple[Hashes, Floats]:
         rows = fit.on(frame)
-        return settings(frame), np.column_stack([rows.root_weights**2, rows.e * rows.root_weights])
+        return settings_of(fit, frame), np.column_stack([rows.root_weights**2, rows.e * rows.root_weights])
 
-    repeats = len(sample) - len(np.unique(settings(sample)))
+    repeats = len(sample) - len(np.unique(settings_of(fit, sample)))
     if repeats < (MIN_PURE_ERROR_DF if len(sample) == fit.n else len(sample) / 10):
         return REPLICATES.skipped("too few rows are replicated")
     _, groups = await by_key(sums)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regreport.design.matrix import CodedTerm
+from regreport.design.syntax import Node
 from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.published import INTERNAL
@@ -112,7 +113,7 @@ def _groups(fit: Fit, study: Study) -> list[Group]:
     mains = [coded for coded in fit.design.terms if len(coded.term.factors) == 1 and fit.kept_of(coded)]
     for coded in mains or [coded for coded in fit.design.terms if fit.kept_of(coded)]:
         sources = coded.term.node.columns()
-        is_of_one_number = len(sources) == 1 and study.plan.columns[sources[0]].kind != "category"
+        is_of_one_number = len(sources) == 1 and study.plan.kind(Node("column", value=sources[0])) != "category"
         members.setdefault(sources if is_of_one_number else coded.term, []).append(coded)
     return [
         Group(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regreport.data.frame import Frame
 from regreport.design.matrix import CodedTerm
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Floats
@@ -21,6 +22,8 @@ class NearDependency:
     combination: str
     mean: float
     sd: float
+    low: float  # in the sample
+    high: float
 
 
 def formula_of(weights: Floats, names: Sequence[str], digits: int) -> str:
@@ -37,7 +40,7 @@ def formula_of(weights: Floats, names: Sequence[str], digits: int) -> str:
     return (text[2:] if text[0] == "+" else text.replace("− ", "−", 1)) + more
 
 
-def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int]) -> NearDependency:
+def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int], sample: Frame) -> NearDependency:
     """The simplest combination that still shows how the others explain the best explained of these columns."""
     spreads = norms(fit.centred)[:-1]
     unit = fit.centred[:, :-1] / np.where(spreads > 0, spreads, 1)
@@ -58,7 +61,10 @@ def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int]) -> 
     weights = roundings[digits]
     sd = np.linalg.norm(fit.centred[:, :-1] @ weights) / np.sqrt(fit.total_weight)
     mean = fit.means[:-1] @ weights if fit.design.intercept else 0.0
-    return NearDependency(formula_of(weights, fit.design.names, max(digits, 1)), float(mean), float(sd))
+    held = fit.design.matrix(sample)[:, :-1] @ weights
+    return NearDependency(
+        formula_of(weights, fit.design.names, max(digits, 1)), float(mean), float(sd), held.min(), held.max()
+    )
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from regreport.design.evaluate import numbers
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check, Test
 from regreport.model.alternatives import Proposal, refit
-from regreport.model.consequence import Change, changes
+from regreport.model.conclusions import Change, Conclusions, Estimate
 from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Ints, Mask
-from regreport.stats.distributions import t_critical, t_two_sided
+from regreport.stats.distributions import f_above, t_critical, t_two_sided
 from regreport.stats.least_squares import row_squares
 
 OUTLIERS = Test("outlier", "Outliers", "Bonferroni", "share of the residual sum of squares", 0.005, 0.1)
@@ -50,6 +50,8 @@ class Deletion:
     ids: list[str]
     sigma: float
     changes: list[Change]
+    p: float  # that these rows follow the fit to the others, not allowing for their choice
+    estimates: list[Estimate] = field(metadata=INTERNAL)
     marginal_changes: list[Change] = field(metadata=INTERNAL)  # with those tests that only just cross the level
     checks: Sequence[Check] = field(default=(), metadata=INTERNAL)
 
@@ -103,19 +105,20 @@ def _bonferroni(t: float, fit: Fit) -> float:
     return float(np.minimum(fit.n * t_two_sided(t, fit.df - 1), 1))
 
 
-async def measure(study: Study) -> Influence:
+async def measure(conclusions: Conclusions) -> Influence:
+    study = conclusions.study
     extremes = await find_extremes(study.fit)
     if study.fit.obstacle:
         return Influence([], 0, [], extremes)
     rows = _notable(extremes.frame, study)
     suspects = [row for row in rows if row.cooks_d > SUSPECT_COOKS and study.fit.df > 2][:MOST_SUSPECTS]
-    refits = [_without_rows(study, [row]) for row in suspects]
+    refits = [_without_rows(conclusions, [row]) for row in suspects]
     # Two rows that pull the same way hide each other.
     pair = [row for row in rows if row.cooks_d > 4 / study.fit.n][:2]
-    if suspects and len(pair) == 2 and study.fit.df > 3:
-        refits.append(_without_rows(study, pair))
+    if len(pair) == 2 and study.fit.df > 3:
+        refits.append(_without_rows(conclusions, pair))
     if extremes.check.status in ("warn", "fail") and study.fit.df > extremes.outliers + 1:
-        refits.append(_without_outliers(study))
+        refits.append(_without_outliers(conclusions))
     return Influence(rows, extremes.outliers, await each(refits), extremes)
 
 
@@ -157,13 +160,15 @@ def _carried(q: Floats, study: Study) -> list[str]:
     return [coded.term.text for coded in slopes if not study.spread(coded.term.node).is_flag]
 
 
-async def _without_rows(study: Study, rows: Sequence[Row]) -> Deletion:
+async def _without_rows(conclusions: Conclusions, rows: Sequence[Row]) -> Deletion:
+    study = conclusions.study
     gone = [row.row for row in rows]
     rest = await refit(study, Proposal("Without rows", "challenge", rows=lambda frame: ~np.isin(frame.row, gone)))
-    return _deletion([row.id for row in rows], rest, study)
+    return _deletion([row.id for row in rows], rest, conclusions)
 
 
-async def _without_outliers(study: Study) -> Deletion:
+async def _without_outliers(conclusions: Conclusions) -> Deletion:
+    study = conclusions.study
     fit, limit = study.fit, outlier_limit(study.fit)
 
     def is_usual(frame: Frame) -> Mask:
@@ -171,9 +176,12 @@ async def _without_outliers(study: Study) -> Deletion:
 
     rest = await refit(study, Proposal("Without the outliers", "challenge", rows=is_usual))
     checks = await among(is_usual, assumptions.measure(rest, study.sample.where(is_usual(study.sample))))
-    return replace(_deletion([], rest, study), checks=checks)
+    return replace(_deletion([], rest, conclusions), checks=checks)
 
 
-def _deletion(ids: list[str], rest: Fit, study: Study) -> Deletion:
-    clear, marginal = changes(study.fit, rest, study.alpha), changes(study.fit, rest, study.alpha, margin=1)
-    return Deletion(ids, rest.sigma, clear, marginal)
+def _deletion(ids: list[str], rest: Fit, conclusions: Conclusions) -> Deletion:
+    fit = conclusions.study.fit
+    count = fit.df - rest.df
+    p = f_above((fit.rss - rest.rss) / count / np.float64(rest.sigma) ** 2, count, rest.df) if count > 0 else np.nan
+    clear, marginal = conclusions.changed_by(rest), conclusions.changed_by(rest, margin=1)
+    return Deletion(ids, rest.sigma, clear, p, conclusions.under(rest), marginal)

@@ -10,7 +10,8 @@ from regreport.design.evaluate import numbers
 from regreport.design.syntax import Term
 from regreport.diagnostics.overview import Marginal
 from regreport.model.alternatives import Proposal, refit
-from regreport.model.consequence import Change, changes
+from regreport.model.conclusions import Change, Conclusions
+from regreport.model.offers import Settings, completed
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 
@@ -45,13 +46,20 @@ class Intercept:
     estimate: float
     p: float
     changes: list[Change]
+    settings: Settings
 
 
-async def missing_intercept(study: Study) -> Intercept | None:
+async def missing_intercept(conclusions: Conclusions) -> Intercept | None:
+    study = conclusions.study
     if study.fit.with_intercept.design.intercept or study.fit.obstacle:
         return None
     free = await refit(study, Proposal("With an intercept", "challenge", intercept=True))
-    return Intercept(free.beta[0], free.p_values[0], changes(study.fit, free, study.alpha))
+    return Intercept(
+        free.beta[0],
+        free.p_values[0],
+        conclusions.changed_by(free),
+        completed(study, free.design, {"intercept": True}).settings,
+    )
 
 
 def _is_function(term: Term, study: Study) -> bool:

@@ -3,19 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from regreport.advice.merging import Merging
 from regreport.advice.remedies import Remedies
-from regreport.advice.transforms import Candidate
-from regreport.diagnostics.check import Check
 from regreport.diagnostics.collinearity import VIF_LIMIT, Swing, term_inflations
-from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
-from regreport.judge.row_evidence import symptoms_gone
-from regreport.judge.rule import Symptom
-from regreport.judge.transforms import judge_transforms, mended, worsened
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
+from regreport.model.effects import design_rows
 
 
 @dataclass(frozen=True)
@@ -27,6 +20,8 @@ class Overlap:
     unmasked: list[str]
     is_unclear: bool  # an inflated term has no significant coefficient
     remedies: Remedies
+    touches_focus: bool
+    may_drop: bool  # a model without the repeating terms answers the same question
 
 
 def overlap(found: Measures) -> Iterator[Overlap]:
@@ -36,8 +31,27 @@ def overlap(found: Measures) -> Iterator[Overlap]:
     inflated = [row.term for row in result.judged if row.per_df > VIF_LIMIT]
     groups = (group for group in result.groups if group.name in inflated)
     is_unclear = any(fit.p_values[group.columns].min() >= found.study.alpha for group in groups)
-    swing = result.swings[0] if result.swings else None
-    yield Overlap(result.worst.term, result.worst.per_df, inflated, swing, result.unmasked, is_unclear, found.remedies)
+    conclusions, dropped = found.challenges.conclusions, found.remedies.dropped
+    in_focus = {coded.term.text for coded in fit.design.terms if conclusions.inputs & set(coded.term.node.variables())}
+    overlapping = [coded for group in result.groups if group.name in inflated for coded in group.terms]
+    swing = next((own for own in result.swings if own.name in in_focus), None)
+    unmasked = [name for name in result.unmasked if name in in_focus]
+    if found.study.plan.focus:
+        may_drop = dropped is not None and not conclusions.changed_by(dropped.fit)
+    else:
+        # Any term may be what the study is about, and a category that overlaps with it is its control.
+        may_drop = not conclusions.items or (bool(swing or unmasked) and all(own.is_number for own in overlapping))
+    yield Overlap(
+        worst_term=result.worst.term,
+        vif=result.worst.per_df,
+        inflated=inflated,
+        swing=swing,
+        unmasked=unmasked,
+        is_unclear=is_unclear,
+        remedies=found.remedies,
+        touches_focus=any(coded.term.text in in_focus for coded in overlapping),
+        may_drop=may_drop and found.remedies.advised,
+    )
 
 
 @dataclass(frozen=True)
@@ -55,57 +69,35 @@ def centring(found: Measures) -> Iterator[Centring]:
 
 
 @dataclass(frozen=True)
-class Transform:
-    candidate: Candidate
-    error_before: float
-    gain: float  # the share by which the error falls
-    mended: list[Check]
-    worsened: list[Check]
-    mends_failed_linearity: bool
-    cured: list[Symptom]
-
-
-def transform(found: Measures) -> Iterator[Transform]:
-    if candidate := judge_transforms(found).evidence:
-        before, error = found.every_check, found.declared.left_out.rmse
-        passing = mended(candidate, before)
-        straightens = before["reset"].status == "fail" and any(check.name == "reset" for check in passing)
-        cured = [*symptoms_gone(candidate.checks), *_rows_cured(candidate, found)]
-        gain = 1 - candidate.trial.left_out.rmse / error
-        yield Transform(candidate, error, gain, passing, worsened(candidate, before), straightens, cured)
-
-
-def _rows_cured(candidate: Candidate, found: Measures) -> Iterator[Symptom]:
-    study, unusual, trial = found.study, found.plotted.frame, candidate.trial
-    old, new = (fit.on(unusual) for fit in (study.fit, trial.fit))
-    was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > outlier_limit(new.fit)
-    yield from (("outlier", name) for name in study.row_names(unusual.take(was & ~stays)))
-    if not (was & stays).any():
-        yield "outlier", None
-    has_pull = (trial.fit.on(candidate.extremes.frame).cooks > SUSPECT_COOKS).any()
-    if not has_pull or trial.response != study.response.text:
-        yield from (("influence", name) for name in study.row_names(unusual.take(new.cooks < SUSPECT_COOKS)))
-
-
-@dataclass(frozen=True)
 class Smaller:
     model: Alternative
     dropped: list[str]
     error_before: float
+    to_predict: bool
 
 
 def smaller(found: Measures) -> Iterator[Smaller]:
-    if found.selection and found.selection.reduced:
+    if found.selection and found.selection.reduced and _keeps_signs(found.selection.reduced, found):
         dropped = [choice.term for choice in found.selection.terms if not choice.selected]
-        yield Smaller(found.selection.reduced, dropped, found.declared.left_out.rmse)
+        yield Smaller(found.selection.reduced, dropped, found.declared.error.rmse, found.study.config.goal == "predict")
+
+
+def _keeps_signs(model: Alternative, found: Measures) -> bool:
+    """Whether every effect with a declared sign points the way that it does in the declared model."""
+    study = found.study
+    signed = [own for own in found.effects if study.plan.setting(own.node).sign]
+    ends = [{**own.given, own.node: value} for own in signed for value in (own.start, own.end)]
+    predicted = design_rows(study, ends, model.fit) @ model.fit.beta
+    return bool(((predicted[1::2] - predicted[::2]) * [own.estimate for own in signed] > 0).all())
 
 
 @dataclass(frozen=True)
 class Merged:
     merging: Merging
     error_before: float
+    to_predict: bool
 
 
 def merged(found: Measures) -> Iterator[Merged]:
     if found.merging:
-        yield Merged(found.merging, found.declared.left_out.rmse)
+        yield Merged(found.merging, found.declared.error.rmse, found.study.config.goal == "predict")

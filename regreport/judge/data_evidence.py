@@ -16,7 +16,8 @@ class Coded:
 
 def missing_codes(found: Measures) -> Iterator[Coded]:
     study = found.study
-    earlier = f"({study.config.where}) and " if study.plan.where and not study.plan.where.node.is_variable else ""
+    where = study.plan.where
+    earlier = "" if where is None else f"({quoted(where.node.name) if where.node.is_variable else where.text}) and "
     for code in found.quality.missing_codes:
         yield Coded(code, f"{earlier}{quoted(code.node.name)} != {code.code:.0f}")
 

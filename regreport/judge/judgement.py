@@ -8,7 +8,8 @@ import msgspec
 from regreport.document import Verdict
 from regreport.judge.baseline_rules import BASELINE_RULES, Since
 from regreport.judge.gates import FindingGate, LimitGate, Subject, judge_gates, verdict_of
-from regreport.judge.ranking import Ranking, rank_models
+from regreport.judge.outcomes import Outcome, outcomes_of
+from regreport.judge.ranking import Ranking, agreeing, rank_models
 from regreport.judge.rule import Raised, apply, settle
 from regreport.judge.rules import RULES
 from regreport.judge.transforms import Transforms, judge_transforms
@@ -31,6 +32,7 @@ from regreport.published import plain
 class Judgement:
     verdict: Verdict
     findings: list[Raised]  # the gravest first
+    outcomes: list[Outcome]
     transforms: Transforms
     ranking: Ranking
     gates: list[LimitGate | FindingGate]
@@ -45,8 +47,16 @@ def judge(found: Measures, origin: Origin, baseline: Snapshot | None, as_of: dat
     since = Since(compare(baseline, origin, state, found.frozen), baseline, len(waivers)) if baseline else None
     findings = settle([*raised, *(apply(BASELINE_RULES, since) if since else [])], waivers, as_of)
     gates = list(judge_gates(Subject(found, since.changes if since else None, as_of), findings))
+    ranking = rank_models(found, findings)
     return Judgement(
-        verdict_of(gates, findings), findings, judge_transforms(found), rank_models(found), gates, state, since
+        verdict=verdict_of(gates, findings),
+        findings=agreeing(findings, ranking),
+        outcomes=list(outcomes_of(found, raised)),
+        transforms=judge_transforms(found, findings),
+        ranking=ranking,
+        gates=gates,
+        state=state,
+        since=since,
     )
 
 

@@ -21,12 +21,21 @@ class Overall:
     is_perfect: bool
     f_p: float
     alpha: float
+    to_predict: bool
 
 
 def overall(found: Measures) -> Iterator[Overall]:
     study = found.study
     distinct = study.distinct(study.response.node)
-    yield Overall(study.response.text, distinct, study.fit.df, not study.fit.rss, found.model.f_p, study.alpha)
+    yield Overall(
+        study.response.text,
+        distinct,
+        study.fit.df,
+        not study.fit.rss,
+        found.model.f_p,
+        study.alpha,
+        study.config.goal == "predict",
+    )
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class Sign:
     declared: str
     is_opposite: bool
     is_significant: bool
+    is_control: bool  # of a model that is only to predict
 
 
 def signs(found: Measures) -> Iterator[Sign]:
@@ -44,7 +54,13 @@ def signs(found: Measures) -> Iterator[Sign]:
     for effect in found.effects:
         if declared := study.plan.setting(effect.node).sign:
             rises = effect.estimate < 0 if is_reversed else effect.estimate > 0
-            yield Sign(effect, declared, rises != (declared == "positive"), effect.p < study.alpha)
+            yield Sign(
+                effect,
+                declared,
+                rises != (declared == "positive"),
+                effect.p < study.alpha,
+                study.config.goal == "predict" and effect.node not in found.challenges.conclusions.inputs,
+            )
 
 
 @dataclass(frozen=True)
@@ -76,9 +92,13 @@ class Variance:
     is_serial: bool
 
 
+def _predicts(found: Measures) -> bool:
+    return bool(found.predictions) or found.study.config.goal == "predict"
+
+
 def variance(found: Measures) -> Iterator[Variance]:
     checks = found.checks
-    yield Variance(checks.by_name["breusch_pagan"], checks.uneven, bool(found.predictions), bool(checks.correlated))
+    yield Variance(checks.by_name["breusch_pagan"], checks.uneven, _predicts(found), bool(checks.correlated))
 
 
 @dataclass(frozen=True)
@@ -89,7 +109,7 @@ class Normality:
 
 
 def normality(found: Measures) -> Iterator[Normality]:
-    yield Normality(found.checks.by_name["anderson_darling"], found.study.fit.n, bool(found.predictions))
+    yield Normality(found.checks.by_name["anderson_darling"], found.study.fit.n, _predicts(found))
 
 
 def worst_shape(found: Measures) -> Iterator[Check]:

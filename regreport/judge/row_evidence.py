@@ -1,19 +1,25 @@
 """The numbers about unusual rows that the rules judge."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
+import numpy as np
 
 from regreport.config.schema import PLACEHOLDER_REASON
+from regreport.data.frame import joined
+from regreport.design.evaluate import numbers
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check
 from regreport.diagnostics.influence import Deletion, Row
 from regreport.judge.rule import Symptom
 from regreport.measures import Measures
-from regreport.model.alternatives import Settings
+from regreport.model.offers import Offer
+from regreport.stats.distributions import t_two_sided
 
 MOST_NAMED = 3
+TAILS_DF = 5
+AT_BOUND = 0.1  # of the rows
 _TESTS_OF = {
     "nonlinearity": (assumptions.SHAPE, assumptions.REPLICATES),
     "heteroskedasticity": (assumptions.VARIANCE,),
@@ -39,7 +45,8 @@ class Outliers:
     sigma_fall: float
     hidden_spread: Check | None  # that the other rows show
     cured: list[Symptom]
-    exclusion: Settings | None
+    tails_p: float  # that t errors on 5 degrees of freedom would put some row so far out
+    exclusion: Offer | None
 
     @property
     def id(self) -> str | None:
@@ -62,11 +69,32 @@ def outliers(found: Measures) -> Iterator[Outliers]:
     rest = [row for row in rows if row.id not in waived]
     total = influence.outliers
     if (many := total - len(rows) + len(rest)) > MOST_NAMED and rest:
-        yield Outliers(rest[:MOST_NAMED], many, total, True, deletion, fall, hidden, cured, None)
+        yield Outliers(
+            rest[:MOST_NAMED], many, total, True, deletion, fall, hidden, cured, _tails_p(rest[0], found), None
+        )
         rows = [row for row in rows if row.id in waived]
     for row in rows:
-        exclusion = {"exclude": [*msgspec.to_builtins(config.exclude), {"id": row.id, "reason": PLACEHOLDER_REASON}]}
-        yield Outliers([row], 1, total, row is rows[0], deletion, fall, hidden, cured, exclusion)
+        exclusion = exclusion_of(found, [row.row])
+        yield Outliers([row], 1, total, row is rows[0], deletion, fall, hidden, cured, _tails_p(row, found), exclusion)
+
+
+def _tails_p(row: Row, found: Measures) -> float:
+    return found.study.fit.n * t_two_sided(row.studentized * np.sqrt(TAILS_DF / (TAILS_DF - 2)), TAILS_DF)
+
+
+def exclusion_of(found: Measures, rows: list[int]) -> Offer | None:
+    """None for rows at a bound of the response, and where an id would take other rows with it."""
+    study, response = found.study, found.challenges.response
+    known = joined(study.sample, found.influence.extremes.frame)
+    known = known.take(np.unique(known.row, return_index=True)[1])
+    chosen = known.take(np.isin(known.row, rows))
+    at_bound = response.share_at_bound >= AT_BOUND and (numbers(study.scale.base, chosen) == response.bound).any()
+    at_bound = at_bound and response.share_at_bound * len(study.sample) > len(rows)
+    ids = study.row_names.labels(chosen).texts()
+    if at_bound or found.quality.repeated_ids or None in ids:
+        return None
+    added = [{"id": own, "reason": PLACEHOLDER_REASON} for own in ids]
+    return Offer({"exclude": [*msgspec.to_builtins(study.config.exclude), *added]})
 
 
 @dataclass(frozen=True)
@@ -84,8 +112,10 @@ def single_pulls(found: Measures) -> list[Pull]:
 
 
 def pair_pulls(found: Measures) -> list[Deletion]:
-    """Only where neither row changes a conclusion alone."""
-    return [] if single_pulls(found) else [own for own in found.influence.deletions if len(own.ids) == 2]
+    """Only for the conclusions that neither row changes alone."""
+    alone = {change.name for pull in single_pulls(found) for change in pull.deletion.changes}
+    pairs = (own for own in found.influence.deletions if len(own.ids) == 2)
+    return [replace(own, changes=[change for change in own.changes if change.name not in alone]) for own in pairs]
 
 
 def slope_carriers(found: Measures) -> list[Row]:

@@ -7,12 +7,17 @@ from typing import Any, Generic, TypeVar
 
 from regreport.config.schema import Acceptance
 from regreport.document import Severity
-from regreport.model.alternatives import Settings
+from regreport.model.conclusions import Change
+from regreport.model.offers import Offer
 
 Source = TypeVar("Source")
 Evidence = TypeVar("Evidence")
-Symptom = tuple[str, str | None]  # a code, and a subject or None for any
+Symptom = tuple[str, str | None]  # a finding's code and subject
 SEVERITIES: tuple[Severity, ...] = ("serious", "caution", "note")
+LEADING_RANK = 8.5  # below the faults in the data, and above the symptoms
+MODEL_KEYS = {"response", "predictors", "weights"}
+# Two offers conflict if each sets a key of the same group.
+_CONFLICTING = (MODEL_KEYS, {"errors", "weights"})
 
 
 def always(_: object) -> bool:
@@ -35,7 +40,10 @@ class Rule(Generic[Source, Evidence]):
     serious: Callable[[Evidence], object] = never
     note: Callable[[Evidence], object] = never
     subject: Callable[[Evidence], str | None] = lambda _: None
-    offers: Callable[[Evidence], Settings | None] = lambda _: None  # the change to the config
+    offers: Callable[[Evidence], Offer | None] = lambda _: None
+    changes: Callable[[Evidence], Sequence[Change]] = lambda _: ()  # the conclusions that its refit changes
+    rows: Callable[[Evidence], Sequence[str]] = lambda _: ()
+    leads: Callable[[Evidence], object] = never  # as the best of the explanations
     explains: Callable[[Evidence], Iterable[Symptom]] = lambda _: ()  # as a refit or the rows themselves show
     may_explain: tuple[str, ...] = ()  # the codes that it likely explains, with nothing to show it
 
@@ -55,14 +63,27 @@ class Raised:
     evidence: Any
     severity: Severity
     subject: str | None
-    offer: Settings | None
+    offer: Offer | None
     explains: frozenset[Symptom]
     accepted: str | None = None  # the reason, while a waiver holds
     cause: str | None = None  # the code of the finding that this one is a symptom of
+    yields_to: str | None = None  # the code of the finding whose advice conflicts with its own, and comes first
 
     @property
     def code(self) -> str:
         return self.rule.code
+
+    @property
+    def rank(self) -> float:
+        return LEADING_RANK if self.rule.leads(self.evidence) else self.rule.rank
+
+    @property
+    def changes(self) -> Sequence[Change]:
+        return self.rule.changes(self.evidence)
+
+    @property
+    def rows(self) -> Sequence[str]:
+        return self.rule.rows(self.evidence)
 
     @property
     def is_open_and_serious(self) -> bool:
@@ -97,17 +118,28 @@ def settle(findings: Iterable[Raised], waivers: Sequence[Acceptance], as_of: dat
         in_force = (own for own in waivers if waives(own, finding.code, finding.subject) and as_of <= own.until)
         return replace(finding, accepted=next((waiver.reason for waiver in in_force), None))
 
-    result = sorted(map(waived, findings), key=lambda finding: -finding.rule.rank)
+    result = sorted(map(waived, findings), key=lambda finding: -finding.rank)
     for place in range(len(result)):
         while (other := _next_symptom(result[place], result)) is not None:
             result[place], result[other] = _folded(result[place], result[other])
-    return sorted(result, key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rule.rank))
+    return _without_conflicts(sorted(result, key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rank)))
+
+
+def _without_conflicts(findings: list[Raised]) -> list[Raised]:
+    """The first finding that would change the model, or its errors, keeps its offer."""
+    for keys in _CONFLICTING:
+        offering = [
+            at for at, own in enumerate(findings) if own.offer and keys & own.offer.settings.keys() and not own.accepted
+        ]
+        for at in offering[1:]:
+            findings[at] = replace(findings[at], offer=None, yields_to=findings[offering[0]].code)
+    return findings
 
 
 def _next_symptom(cause: Raised, findings: Sequence[Raised]) -> int | None:
     """A waived finding keeps only the symptoms that it is shown to cause."""
     for place, other in enumerate(findings if cause.cause is None else ()):
-        is_shown = {(other.code, None), (other.code, other.subject)} & cause.explains
+        is_shown = (other.code, other.subject) in cause.explains
         is_presumed = other.code in cause.rule.may_explain and not cause.accepted
         if other is not cause and other.cause is None and (is_shown or is_presumed):
             return place

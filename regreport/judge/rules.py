@@ -3,8 +3,13 @@
 A rule reads numbers alone. Its words are in describe/findings/, and docs/methods.md restates its limits.
 """
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
+from regreport.challenges.powers import Candidate
+from regreport.challenges.rows import Group, Tails
+from regreport.challenges.shapes import Curve
+from regreport.challenges.spread import Spread
 from regreport.diagnostics.assumptions import MIN_CHECKED_DF
 from regreport.diagnostics.check import FINDING_P, Check
 from regreport.diagnostics.checks import Remedy
@@ -13,11 +18,14 @@ from regreport.diagnostics.influence import SERIOUS_COOKS, Deletion, Row
 from regreport.diagnostics.quality import OutOfRange
 from regreport.diagnostics.suitability import MIN_DF, Intercept, Leak, leaks
 from regreport.judge import advice_evidence as advice
+from regreport.judge import challenge_evidence as challenge
 from regreport.judge import data_evidence as data
 from regreport.judge import model_evidence as model
 from regreport.judge import row_evidence as rows
+from regreport.judge.challenge_evidence import Explanation
 from regreport.judge.rule import Rule, always
 from regreport.measures import Measures
+from regreport.model.offers import Offer
 from regreport.model.predictions import Prediction
 from regreport.wording import listing
 
@@ -31,6 +39,7 @@ PERSISTENT = 0.7  # past this lag-1 correlation, Newey-West errors are far too s
 LARGE_SAMPLE = 100
 SERIOUS_FALL = 0.1  # in the residual standard error
 _RESIDUAL_SYMPTOMS = ("non_normality", "heteroskedasticity", "nonlinearity", "outlier", "influence")
+_SHAPES = ("transform", "interaction", "outlier_group")
 
 
 def _add(rule: Rule[Measures, E]) -> Rule[Measures, E]:
@@ -46,14 +55,43 @@ def _outliers_matter(e: rows.Outliers) -> bool:
     return e.deletion is not None and bool(e.deletion.changes or e.sigma_fall >= SERIOUS_FALL)
 
 
+def _moves_an_estimate(deletion: Deletion) -> bool:
+    return any(change.kind in ("sign", "size") for change in deletion.changes)
+
+
+def _is_ill_suited(e: challenge.Limited) -> bool:
+    own = e.response
+    return e.kind != "count" or own.share_at_bound >= 0.3 or own.share_impossible >= 0.02 or e.has_uneven_spread
+
+
+def _overturns(e: Explanation[Any]) -> bool:
+    """It changes a conclusion, or shows that the declared form is far from the data."""
+    if e.to_predict:
+        return bool(e.changes) or e.error_gain >= SERIOUS_FALL or e.narrowing >= SERIOUS_FALL
+    return bool(e.changes) or (e.touches_focus and e.narrowing >= 0.08)
+
+
+def _explanation(rule: Rule[Measures, Explanation[E]]) -> Rule[Measures, Explanation[E]]:
+    return _add(
+        replace(
+            rule,
+            subject=lambda e: e.subject,
+            leads=lambda e: e.leads,
+            offers=lambda e: e.offer,
+            changes=lambda e: e.changes,
+            explains=lambda e: e.symptoms,
+        )
+    )
+
+
 # fmt: off
 # The data
 MISSING_CODE = _add(On[data.Coded](
     "missing_code", 10, "data", data.missing_codes, subject=lambda e: e.found.node.name,
     serious=always,
-    offers=lambda e: {"where": e.where},
+    offers=lambda e: Offer({"where": e.where}), rows=lambda e: e.found.ids,
     explains=lambda e: [(code, row) for row in e.found.ids for code in ("outlier", "influence")],
-    may_explain=(*_RESIDUAL_SYMPTOMS, "transform"),
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "response_kind"),
 ))
 OUT_OF_RANGE = _add(On[OutOfRange](
     "out_of_range", 9, "data", lambda found: found.quality.out_of_range, subject=lambda e: e.node.name,
@@ -90,12 +128,23 @@ BINARY_RESPONSE = _add(On[model.Overall](
     when=lambda e: e.response_values == 2,
     serious=always,
     explains=lambda _: [("non_normality", None)],
-    may_explain=_RESIDUAL_SYMPTOMS,
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES),
+))
+LIMITED_RESPONSE = _add(On[challenge.Limited](
+    "response_kind", 10, "challenges", challenge.limited_response, subject=lambda e: e.kind,
+    when=_is_ill_suited,
+    serious=always,
+    explains=lambda _: [("non_normality", None)],
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES),
+))
+SMALL_COUNTS = _add(On[challenge.Limited](
+    "response_kind", 3, "challenges", challenge.limited_response, subject=lambda e: e.kind,
+    when=lambda e: not _is_ill_suited(e),
 ))
 LEAKAGE = _add(On[Leak](
     "leakage", 11, "model", lambda found: leaks(found.marginal, found.study), subject=lambda e: e.term.text,
     serious=always,
-    may_explain=(*_RESIDUAL_SYMPTOMS, "perfect_fit", "transform"),
+    may_explain=(*_RESIDUAL_SYMPTOMS, "perfect_fit", *_SHAPES, "omitted_variable"),
 ))
 TOO_FEW_ROWS = _add(On[model.Overall](
     "too_few_rows", 10, "model", model.overall,
@@ -110,19 +159,20 @@ PERFECT_FIT = _add(On[model.Overall](
 WEAK_MODEL = _add(On[model.Overall](
     "weak_model", 2, "model", model.overall,
     when=lambda e: e.df >= MIN_DF and e.f_p >= e.alpha,
+    serious=lambda e: e.to_predict,
 ))
 INTERCEPT = _add(On[Intercept](
     "intercept", 9, "model", lambda found: [found.intercept],
     when=lambda e: e.p < FINDING_P,
     serious=lambda e: e.changes,
-    offers=lambda _: {"intercept": True},
+    offers=lambda e: Offer(e.settings), changes=lambda e: e.changes,
     may_explain=("nonlinearity",),
 ))
 SIGN = _add(On[model.Sign](
     "sign", 6, "model", lambda found: () if found.study.fit.obstacle else model.signs(found),
     subject=lambda e: e.effect.name,
     when=lambda e: e.is_opposite,
-    serious=lambda e: e.is_significant,
+    serious=lambda e: e.is_significant and not e.is_control,
     note=always,
 ))
 EXTRAPOLATION = _add(On[list[Prediction]](
@@ -140,7 +190,7 @@ HETEROSKEDASTICITY = _add(On[model.Variance](
     when=lambda e: e.check.is_finding,
     serious=lambda e: _matters(e.remedy) or (e.has_predictions and e.check.status == "fail"),
     note=lambda e: e.remedy is None and not e.has_predictions,
-    offers=lambda e: e.remedy.settings if e.remedy else None,
+    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None, changes=lambda e: e.remedy.changes if e.remedy else (),
 ))
 NONLINEARITY = _add(On[Check](
     "nonlinearity", 4, "checks", model.worst_shape,
@@ -161,7 +211,7 @@ AUTOCORRELATION = _add(On[model.Autocorrelation](
     when=lambda e: e.correlation < PERSISTENT,
     serious=lambda e: _matters(e.remedy),
     note=lambda e: e.remedy is None,
-    offers=lambda e: e.remedy.settings if e.remedy else None,
+    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None, changes=lambda e: e.remedy.changes if e.remedy else (),
 ))
 FORECAST = _add(On[model.Ahead](
     "forecast", 6, "checks", model.ahead,
@@ -188,32 +238,37 @@ ALIASED = _add(On[Aliased](
 COLLINEARITY = _add(On[advice.Overlap](
     "collinearity", 6, "collinearity", advice.overlap, subject=lambda e: e.worst_term,
     serious=lambda e: e.vif > 10 and (e.swing or e.unmasked),
-    note=lambda e: e.vif <= 10 and not e.is_unclear,
-    offers=lambda e: e.remedies.dropped.settings if e.remedies.dropped and e.remedies.advised else None,
+    note=lambda e: not e.touches_focus or (e.vif <= 10 and not e.is_unclear),
+    offers=lambda e: e.remedies.dropped.offer if e.remedies.dropped and e.may_drop else None,
 ))
 UNCENTRED_POWERS = _add(On[advice.Centring](
     "uncentred_powers", 0, "collinearity", advice.centring,
     when=lambda e: e.vif_after < e.vif_before / 2,
     note=always,
-    offers=lambda e: e.model.settings,
+    offers=lambda e: e.model.offer,
 ))
 
 # Unusual rows
 OUTLIER = _add(On[rows.Outliers](
-    "outlier", 8, "residuals", rows.outliers, subject=lambda e: e.id,
-    serious=lambda e: _outliers_matter(e) and e.rows[0].bonferroni_p < FINDING_P,
+    "outlier", 8, "residuals", rows.outliers, subject=lambda e: e.id, rows=lambda e: [row.id for row in e.rows],
+    serious=lambda e: e.deletion and (e.deletion.changes or (e.sigma_fall >= SERIOUS_FALL and e.tails_p < 0.02)),
     note=lambda e: e.deletion is None,
-    offers=lambda e: e.exclusion,
-    explains=lambda e: [*([("influence", e.id)] if e.id else []), *(e.cured if _outliers_matter(e) else [])],
+    offers=lambda e: e.exclusion, changes=lambda e: e.deletion.changes if e.deletion else (),
+    explains=lambda e: [*(("influence", row.id) for row in e.rows), *(e.cured if _outliers_matter(e) else [])],
 ))
 INFLUENTIAL_PAIR = _add(On[Deletion](
-    "influence", 7, "residuals", rows.pair_pulls, subject=lambda e: e.ids[0],
-    when=lambda e: e.changes,
+    "influence", 7, "residuals", rows.pair_pulls, subject=lambda e: e.ids[0], rows=lambda e: e.ids,
+    when=lambda e: _moves_an_estimate(e) and e.p < 0.005,
+    serious=always,
+    changes=lambda e: e.changes,
 ))
 # A far-out row that agrees with the others only adds precision, unless it carries the slope alone.
 INFLUENTIAL_ROW = _add(On[rows.Pull](
-    "influence", 7, "residuals", rows.single_pulls, subject=lambda e: e.row.id,
-    serious=lambda e: e.row.cooks_d > SERIOUS_COOKS and (abs(e.row.studentized) > 2.5 or e.row.leverage > 0.9),
+    "influence", 7, "residuals", rows.single_pulls, subject=lambda e: e.row.id, rows=lambda e: [e.row.id],
+    serious=lambda e: e.row.cooks_d > SERIOUS_COOKS and (
+        abs(e.row.studentized) > 2.5 or e.row.leverage > 0.9 or (e.row.cooks_d > 2 and e.deletion.changes[0].kind != "lost")
+    ),
+    changes=lambda e: e.deletion.changes,
 ))
 SLOPE_ON_ONE_ROW = _add(On[Row](
     "leverage", 7, "residuals", rows.slope_carriers, subject=lambda e: e.id,
@@ -224,21 +279,59 @@ FITTED_EXACTLY = _add(On[list[str]](
     when=lambda e: e,
 ))
 
-# Other models
-TRANSFORM = _add(On[advice.Transform](
-    "transform", 5, "transforms", advice.transform, subject=lambda e: listing(own.term for own in e.candidate.swaps),
-    serious=lambda e: e.gain >= 0.1 or e.mends_failed_linearity,
-    offers=lambda e: e.candidate.trial.settings,
-    explains=lambda e: e.cured,
+# The explanations, which story.py ranks against each other
+OUTLIER_GROUP = _explanation(On[Explanation[Group]](
+    "outlier_group", 7, "challenges", challenge.group, rows=lambda e: e.detail.ids,
+    serious=always,
 ))
+OMITTED_VARIABLE = _explanation(On[Explanation[challenge.Column]](
+    "omitted_variable", 6, "challenges", challenge.column,
+    when=lambda e: e.changes or (e.to_predict and e.narrowing >= SERIOUS_FALL),
+    serious=lambda e: e.changes and (e.detail.reverses or e.detail.has_focus),
+))
+TRANSFORM = _explanation(On[Explanation[Candidate]](
+    "transform", 5, "transforms", challenge.powers,
+    serious=_overturns,
+))
+CURVE = _explanation(On[Explanation[Curve]](
+    "transform", 5, "challenges", challenge.curve,
+    serious=_overturns,
+))
+INTERACTION = _explanation(On[Explanation[challenge.Slopes]](
+    "interaction", 5, "challenges", challenge.slopes,
+    when=lambda e: e.detail.share >= 0.1 or e.detail.differing or e.changes,
+    serious=lambda e: _overturns(e) or e.detail.reverses or (e.detail.share >= 0.1 and e.detail.differing),
+))
+WEIGHTS = _explanation(On[Explanation[Spread]](
+    "heteroskedasticity", 4, "challenges", challenge.spread,
+    when=lambda e: e.detail.ratio >= 3,
+    serious=lambda e: e.changes or e.narrowing >= 0.2 or e.to_predict,
+))
+
+# Other challenges
+CLUSTERING = _add(On[challenge.Clustered](
+    "clustering", 7, "challenges", challenge.clustering, subject=lambda e: e.found.column,
+    when=lambda e: e.found.widening >= 1.2,
+    serious=lambda e: e.found.widening >= 1.5 or e.found.changes,
+    offers=lambda e: e.offer, changes=lambda e: e.found.changes,
+    explains=lambda e: [("duplicate_id", e.found.column)],
+))
+HEAVY_TAILS = _add(On[Tails](
+    "non_normality", 6, "challenges", lambda found: [found.challenges.tails], subject=lambda _: "heavy tails",
+    when=lambda e: e.gain > 6 and any(change.kind in ("sign", "size") for change in e.changes),
+    serious=always,
+    changes=lambda e: e.changes,
+))
+
+# Smaller models. To explain, a term is kept for what it controls, and not for the error.
 SELECTION = _add(On[advice.Smaller](
     "selection", 0, "selection", advice.smaller,
     note=always,
-    offers=lambda e: e.model.settings,
+    offers=lambda e: e.model.offer if e.to_predict else None,
 ))
 ALIKE_LEVELS = _add(On[advice.Merged](
     "alike_levels", 0, "selection", advice.merged, subject=lambda e: listing(e.merging.groups),
     note=always,
-    offers=lambda e: e.merging.merged.settings,
+    offers=lambda e: e.merging.merged.offer if e.to_predict else None,
 ))
 # fmt: on

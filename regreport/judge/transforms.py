@@ -1,16 +1,15 @@
-"""Whether the transform that the search found stands."""
+"""Whether the powers that the search found are suggested."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from regreport.advice.box_cox import BoxCox, InverseResponse
-from regreport.advice.transforms import (
-    Candidate,
-)
+from regreport.challenges.powers import Swap
 from regreport.diagnostics.check import Check
+from regreport.judge import rules
+from regreport.judge.rule import Raised
 from regreport.measures import Measures
-
-FAR_NARROWER = 0.5
-_GRADES = {"pass": 0, "warn": 1, "fail": 2}
+from regreport.model.alternatives import Alternative
 
 
 @dataclass(frozen=True)
@@ -20,37 +19,28 @@ class Suggested:
 
 
 @dataclass(frozen=True)
+class Tried:
+    trial: Alternative
+    swaps: list[Swap]
+    set_aside: list[str]
+    checks: list[Check]
+    narrowing: float
+
+
+@dataclass(frozen=True)
 class Transforms:
     box_cox: BoxCox | None
     inverse_response: InverseResponse | None
     suggested: Suggested | None
-    evidence: Candidate | None
-    rejected: Candidate | None  # found by the search, but no better when refitted
+    evidence: Tried | None
+    rejected: Tried | None  # found by the search, but no better when refitted, or a symptom of something else
 
 
-def mended(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
-    """The checks that only the candidate passes; none, if the others lose as much as they gain."""
-    steps = [_steps_down(after, before) for after in candidate.checks]
-    passed = [after for after, step in zip(candidate.checks, steps, strict=True) if step < 0 and after.status == "pass"]
-    return passed if sum(steps) < 0 else []
-
-
-def worsened(candidate: Candidate, before: dict[str, Check]) -> list[Check]:
-    return [after for after in candidate.checks if _steps_down(after, before) > 0]
-
-
-def _steps_down(after: Check, before: dict[str, Check]) -> int:
-    old, new = (_GRADES.get(check.status) for check in (before[after.name], after))
-    return 0 if old is None or new is None else new - old
-
-
-def judge_transforms(found: Measures) -> Transforms:
-    """A candidate stands if it predicts better, mends a check, or fits the typical row far better."""
-    candidate = found.candidate
-    if candidate is None or not (
-        candidate.trial.left_out.rmse < found.declared.left_out.rmse
-        or mended(candidate, found.every_check)
-        or candidate.narrowing >= FAR_NARROWER
-    ):
-        return Transforms(*found.powers, None, None, candidate)
-    return Transforms(*found.powers, Suggested(candidate.trial.response, candidate.trial.predictors), candidate, None)
+def judge_transforms(found: Measures, findings: Sequence[Raised]) -> Transforms:
+    candidate = found.challenges.candidate
+    if candidate is None or (model := candidate.trial.model) is None:
+        return Transforms(*found.powers, None, None, None)
+    tried = Tried(model, candidate.swaps, candidate.set_aside, candidate.trial.checks, candidate.trial.narrowing)
+    if not any(finding.rule is rules.TRANSFORM and finding.cause is None for finding in findings):
+        return Transforms(*found.powers, None, None, tried)
+    return Transforms(*found.powers, Suggested(model.response, model.predictors), tried, None)

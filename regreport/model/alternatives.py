@@ -1,8 +1,8 @@
 """Every other model of a study, whether a user's, a suggestion or a challenge: proposed, then refitted and scored."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,8 +12,12 @@ from regreport.config.write import to_yaml
 from regreport.data.frame import Frame
 from regreport.data.scan import among, together
 from regreport.design.inverse import Scale
+from regreport.design.learn import learn_design
+from regreport.design.matrix import Design
 from regreport.design.plan import Formula
+from regreport.design.syntax import Term
 from regreport.model.fit import Fit, least_squares
+from regreport.model.offers import Offer, Settings, completed
 from regreport.model.ridge_path import RidgeFit, RidgePath
 from regreport.model.sandwich import with_errors
 from regreport.model.scoring import Predicted, RowFilter, Score, score
@@ -22,10 +26,10 @@ from regreport.model.validation import folds_of
 from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Mask
 
+T = TypeVar("T")
 Origin = Literal[
     "declared", "user", "transform", "selection", "collinearity", "centring", "merging", "ridge", "challenge"
 ]
-Settings = dict[str, Any]  # top-level keys of a config
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Proposal:
     name: str
     origin: Origin
     formula: Formula | None = None
+    weights: Term | None = None
     intercept: bool | None = None
     errors: Errors | None = None
     penalty: float | None = None  # of ridge
@@ -46,6 +51,7 @@ class Proposal:
         settings = {
             "response": formula.response.text if formula.response != declared.response else None,
             "predictors": formula.texts if formula.predictors != declared.predictors else None,
+            "weights": self.weights and self.weights.text,
             "intercept": self.intercept,
             "errors": msgspec.to_builtins(self.errors),
             "ridge": None if self.penalty is None else {"lambda": float(f"{self.penalty:.4g}")},
@@ -63,7 +69,7 @@ class Alternative:
     loo_rmse: float
     yaml: str
     proposal: Proposal = field(metadata=INTERNAL)
-    settings: Settings = field(metadata=INTERNAL)
+    offer: Offer = field(metadata=INTERNAL)
     fit: Fit = field(metadata=INTERNAL)  # by least squares
     ridge: RidgeFit | None = field(metadata=INTERNAL)
     scale: Scale = field(metadata=INTERNAL)
@@ -71,18 +77,29 @@ class Alternative:
     error: Score = field(metadata=INTERNAL)  # by the study's own method, on which models are compared
 
 
+async def design_of(study: Study, proposal: Proposal) -> Design:
+    design = study.fit.design
+    if proposal.formula:
+        design = await learn_design(study.plan, proposal.formula, design.levels, design.knots, study.fit.n)
+    if proposal.weights:
+        design = replace(design, weights=proposal.weights.node)
+    return design if proposal.intercept is None else replace(design, intercept=proposal.intercept)
+
+
+async def among_kept(proposal: Proposal, job: Awaitable[T]) -> T:
+    return await (among(proposal.rows, job) if proposal.rows else job)
+
+
 async def refit(study: Study, proposal: Proposal) -> Fit:
     """The proposal's least-squares fit, with its standard errors."""
-    if proposal.rows:
-        return await among(proposal.rows, _refit(study, proposal))
-    return await _refit(study, proposal)
+    return await among_kept(proposal, _refit(study, proposal))
 
 
 async def _refit(study: Study, proposal: Proposal) -> Fit:
     fit, plan = study.fit, study.plan
-    if proposal.formula or proposal.rows or proposal.intercept is not None:
-        design = fit.design if proposal.intercept is None else replace(fit.design, intercept=proposal.intercept)
-        fit = await least_squares(design.with_formula(proposal.formula) if proposal.formula else design)
+    design = await design_of(study, proposal)
+    if design is not fit.design or proposal.rows:
+        fit = await least_squares(design)
     elif proposal.errors is None:
         return fit
     return await with_errors(fit, proposal.errors or study.config.errors, plan.cluster, plan.time)
@@ -94,7 +111,7 @@ async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = No
     formula, scale = fit.design.formula, study.scale_of(fit.design.formula)
     ridge = None if proposal.penalty is None else (path or RidgePath.of(fit)).at(proposal.penalty)
     left_out, error = await _scores(study, fit, ridge.left_out if ridge else _left_out(fit), scale, proposal.penalty)
-    settings = proposal.settings(study)
+    offer = completed(study, fit.design, proposal.settings(study))
     return Alternative(
         name=proposal.name,
         response=formula.response.text,
@@ -102,9 +119,9 @@ async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = No
         r_squared=ridge.r_squared if ridge else np.nan if fit.overfull else fit.r_squared,
         aic=np.nan if ridge else fit.aic,
         loo_rmse=left_out.complete_rmse,
-        yaml=to_yaml(settings) if settings else "",
+        yaml=to_yaml(offer.settings) if offer.settings else "",
         proposal=proposal,
-        settings=settings,
+        offer=offer,
         fit=fit,
         ridge=ridge,
         scale=scale,
@@ -124,7 +141,7 @@ async def _scores(
     declared, declared_scale = study.fit, study.scale
 
     def predict(frame: Frame) -> Predicted:
-        return Predicted(left_out(frame))
+        return Predicted(frame.once(left_out, lambda: left_out(frame)))
 
     def declared_can_spare(frame: Frame) -> Mask:
         return np.isfinite(declared_scale.back(declared.on(frame).left_out))

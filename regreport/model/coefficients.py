@@ -1,6 +1,6 @@
 """The declared model's coefficients and overall fit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from regreport.model.sandwich import errors_name
 from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.model.term_tests import AnovaRow, TermTest, anova, overall_test, term_tests
-from regreport.published import INTERNAL
 from regreport.stats.least_squares import norms
 
 
@@ -45,7 +44,6 @@ class Model:
     covariance: dict[str, dict[str, float]]
     term_tests: list[TermTest]
     anova: list[AnovaRow]
-    left_out: Score = field(metadata=INTERNAL)
 
 
 def coefficients(fit: Fit, confidence: float) -> list[Coefficient]:
@@ -82,5 +80,4 @@ def measure(study: Study, left_out: Score) -> Model:
         covariance=covariance,
         term_tests=term_tests(fit),
         anova=anova(fit),
-        left_out=left_out,
     )

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regreport.data.frame import Frame, Labels, Values
+from regreport.design.functions import FUNCTIONS
 from regreport.design.syntax import Node
+from regreport.model.fit import Fit
 from regreport.model.study import Study
 from regreport.model.term_tests import joint_test
 from regreport.published import INTERNAL
@@ -16,9 +18,10 @@ from regreport.stats.distributions import t_two_sided
 
 CURVE_POINTS = 25
 TURN_POINTS = 401
+HANDFUL = 5  # rows
 MOST_TRIED_LEVELS = 20
 SHORT_ARM = 0.1  # of the other, below which a curve is told as going one way
-_MONOTONE = ("log", "log10", "log1p", "exp", "sqrt")
+_MONOTONE = [name for name, function in FUNCTIONS.items() if function.is_monotone]
 Setting = Mapping[Node, float | str]
 Step = tuple[Node, float | str, float | str, Setting]
 Contrast = tuple[float | str, float | str, float, float, float]  # start, end, estimate, its error, p
@@ -49,8 +52,15 @@ def typical(study: Study, node: Node) -> float | str:
     return study.spread(node).low if study.distinct(node) <= 2 else float(study.quartiles(node)[1])
 
 
-def design_rows(study: Study, settings: Sequence[Setting]) -> Floats:
-    """Rows of [1 X], with every input that is not set at its typical value."""
+def common_levels(study: Study, node: Node) -> list[str]:
+    """Those with more than a handful of rows, in the model's order. In a small, even design, that is all of them."""
+    counts = study.survey.counts[node.name]
+    enough = min(HANDFUL, max(*counts.values(), 2))
+    return [level for level, rows in counts.items() if rows >= enough]
+
+
+def design_rows(study: Study, settings: Sequence[Setting], fit: Fit | None = None) -> Floats:
+    """Rows of [1 X], by default the declared one, with every input that is not set at its typical value."""
     columns: dict[str, Values] = {}
     varied = {node for setting in settings for node in setting}
     for node in study.plan.declared.inputs():
@@ -58,7 +68,7 @@ def design_rows(study: Study, settings: Sequence[Setting]) -> Floats:
         values = [setting.get(node, usual) for setting in settings] if node in varied else [usual]
         column = Labels.of(list(map(str, values))) if isinstance(usual, str) else np.array(values, float)
         columns[node.name] = column[np.arange(len(settings)) % len(values)]
-    fit = study.fit
+    fit = fit or study.fit
     rows = fit.design.predictors(Frame(np.arange(len(settings)), columns))
     # A term with no estimate at all counts as left out: it follows the others, as it does in the data.
     idle = [column for coded in fit.design.terms if not fit.kept_of(coded) for column in coded.columns]
@@ -94,8 +104,9 @@ def measure(study: Study) -> list[Effect]:
     effects = []
     for node, (start, end, estimate, error, p), overall_p in _clearest(study, steps):
         is_straight, turn, given = shapes[node]
-        if overall_p < study.alpha <= p:
-            start, end, estimate, error, p = _clearest(study, _from_lowest(study, node, given))[0][1]
+        if overall_p < study.alpha <= p and len(common_levels(study, node)) > 2:
+            for _, contrast, _ in _clearest(study, _from_lowest(study, node, given)):
+                start, end, estimate, error, p = contrast
         effects.append(Effect(node.name, start, end, estimate, error, p, is_straight, overall_p, node, turn, given))
     return effects
 
@@ -134,7 +145,7 @@ def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast,
     for node, own in places.items():
         best = own[0]
         p = t_two_sided(estimates[best] / errors[best], fit.df_test)
-        overall_p, contrasts = p, len(study.survey.counts.get(node.name, ())) - 1
+        overall_p, contrasts = p, sum(step[0] == node for step in steps) if study.is_category(node) else 1
         if contrasts > 1:
             is_whole = len(own) == contrasts
             overall_p = joint_test(fit, node.name, estimates[own], rows[own] @ fit.root).p if is_whole else np.nan
@@ -142,13 +153,24 @@ def _clearest(study: Study, steps: Sequence[Step]) -> list[tuple[Node, Contrast,
     return found
 
 
+def cases_of(study: Study, node: Node) -> Sequence[float | str]:
+    """The values of an input at which another's effect is stated: its common levels, or its quartiles."""
+    if study.is_category(node):
+        return common_levels(study, node) or list(study.survey.counts[node.name])
+    first, _, third = study.quartiles(node).tolist()
+    return (
+        [first, third]
+        if study.distinct(node) > 2 and first < third
+        else [study.spread(node).low, study.spread(node).high]
+    )
+
+
 def farthest_case(study: Study, effect: Effect, partner: Node) -> tuple[float | str, Effect]:
     """The partner's level or quartile at which the effect is least like that at its typical value.
 
     If it is unclear there, that is where it is clearest.
     """
-    has_few = study.is_category(partner) or study.distinct(partner) <= 2
-    cases: list[float | str] = [*(grid(study, partner) if has_few else study.quartiles(partner)[::2].tolist())]
+    cases = cases_of(study, partner)
     ends = design_rows(
         study, [{effect.node: end, partner: case} for case in cases for end in (effect.start, effect.end)]
     )
@@ -161,7 +183,7 @@ def farthest_case(study: Study, effect: Effect, partner: Node) -> tuple[float | 
 
 def _from_lowest(study: Study, node: Node, given: Setting) -> list[Step]:
     """For a category whose levels differ from each other, but not from a reference that lies between them."""
-    levels = list(study.survey.counts[node.name])
+    levels = common_levels(study, node)
     means = study.fit.combinations(design_rows(study, [{**given, node: level} for level in levels]))[0]
     lowest = levels[int(np.nan_to_num(means, nan=np.inf).argmin())]
     return [(node, lowest, level, given) for level in levels if level != lowest]
@@ -187,7 +209,8 @@ def _steps(
     study: Study, node: Node, is_straight: bool, turn: float | None
 ) -> Sequence[tuple[float | str, float | str]]:
     if study.is_category(node):
-        reference, *others = study.survey.counts[node.name]
+        common = common_levels(study, node)
+        reference, *others = common if len(common) > 1 else study.survey.counts[node.name]
         return [(reference, other) for other in others]
     spread, (first, _, third) = study.spread(node), study.quartiles(node)
     if spread.low == spread.high:

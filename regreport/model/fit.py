@@ -257,6 +257,12 @@ async def least_squares(design: Design) -> Fit:
     return _with_classical_errors(fit)
 
 
+def quick_fit(design: Design, frame: Frame) -> Fit:
+    """The least-squares fit to one frame, unrefined: for searches on the sample."""
+    log_weights = float(np.log(design.weights_of(frame)).sum())
+    return solved(design, design.split(frame).reduced().factor(), len(frame), log_weights)
+
+
 def solved(design: Design, factor: Floats, n: int, log_weights: float = 0.0) -> Fit:
     """The least-squares fit that a triangular factor of [1 X y] gives, with no pass over the rows."""
     kept = independent_columns(factor, design.intercept, n)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.data.frame import Frame, Labels
-from regreport.design.evaluate import numbers
+from regreport.data.frame import Frame
+from regreport.design.evaluate import labels_of, numbers
 from regreport.design.inverse import Scale
 from regreport.design.matrix import Design
 from regreport.design.syntax import Node
@@ -57,9 +57,9 @@ class Forecaster:
             node.name: (numbers(node, frame) < low) | (numbers(node, frame) > high)
             for node, (low, high) in self.ranges.items()
         }
-        for name, levels in self.design.levels.items():
-            if isinstance(labels := frame.columns.get(name), Labels):
-                beyond[name] = labels.places_in(levels) < 0
+        for node in self.design.formula.variables():
+            if node.name in self.design.levels:
+                beyond[node.name] = labels_of(node, frame).places_in(self.design.levels[node.name]) < 0
         return beyond
 
     async def score(self, which: RowFilter) -> Score:

@@ -8,7 +8,7 @@ import numpy as np
 from regreport.data.frame import Frame, Labels
 from regreport.data.scan import Reducer
 from regreport.data.table import match_name
-from regreport.design.evaluate import day_text
+from regreport.design.evaluate import day_text, values
 from regreport.design.matrix import Design
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
@@ -35,7 +35,8 @@ class Prediction:
 def checked_rows(plan: Plan, design: Design, frame: Frame) -> Frame:
     """With each level spelt as in the data."""
     columns = dict(frame.columns)
-    for name, column in frame.columns.items():
+    for node in design.formula.variables():
+        name, column = node.name, values(node, frame)
         if isinstance(column, Labels) and name in design.levels:
             known = {text: match_name(text, design.levels[name]) for text in column.counts()}
             if unseen := [text for text, found in known.items() if found is None]:
@@ -43,7 +44,8 @@ def checked_rows(plan: Plan, design: Design, frame: Frame) -> Frame:
                     f"{plan.file.place('predict')}: no row of the fit has '{unseen[0]}' as its {name}, so the model "
                     f"cannot predict it. {suggest(unseen[0], design.levels[name])}"
                 )
-            columns[name] = Labels.of([known[str(text)] for text in column.texts()])
+            if name in columns:
+                columns[name] = Labels.of([known[str(text)] for text in column.texts()])
     frame = Frame(frame.row, columns)
     for row, column in np.argwhere(~np.isfinite(design.predictors(frame)))[:1]:
         raise Refusal(f"{plan.file.place('predict')}: '{design.names[column]}' is undefined on row {frame.row[row]}.")

@@ -1,14 +1,16 @@
 """What every diagnostic starts from: the plan, the declared fit and a sample of the rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from regreport.config.schema import Config
-from regreport.data.frame import Frame, Labels, Values, joined, keys_of
+from regreport.data.frame import Frame, Labels, Values, from_arrow, joined, keys_of
 from regreport.data.scan import Reducer, together
+from regreport.data.table import Spare
+from regreport.design.claims import Claim
 from regreport.design.evaluate import numbers, values
 from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
@@ -34,6 +36,9 @@ class Study:
     survey: Survey
     fit: Fit
     sample: Frame  # every row, or about SAMPLE_ROWS of them
+    spare: Frame  # those of the sample that the unused columns were kept for, with them
+    claims: Sequence[Claim]
+    new_rows: Frame | None  # to predict
 
     @property
     def config(self) -> Config:
@@ -85,6 +90,11 @@ class Study:
     def is_category(self, node: Node) -> bool:
         return self.plan.kind(node) == "category"
 
+    def is_focus(self, node: Node) -> bool:
+        """Whether the study is about this input. With no `focus`, it is about them all."""
+        named = {name for term in self.plan.focus for name in term.node.columns()}
+        return not named or bool(named.intersection(node.columns()))
+
     def varies(self, node: Node) -> bool:
         if self.is_category(node):
             return len(self.survey.counts[node.name]) > 1
@@ -103,7 +113,9 @@ class Study:
         return self.sample.once((node, "distinct"), lambda: len(np.unique(numbers(node, self.sample))))
 
 
-async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
+async def begin_study(
+    plan: Plan, survey: Survey, design: Design, spare: Spare, claims: Sequence[Claim], new_rows: Frame | None
+) -> Study:
     share, seed = SAMPLE_ROWS / survey.rows_used, plan.config.seed
     fit, sample = await together(
         least_squares(design), Reducer(lambda frame: frame.take(seeded_uniform(frame.row, seed) < share), joined)
@@ -115,4 +127,13 @@ async def begin_study(plan: Plan, survey: Survey, design: Design) -> Study:
         )
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
-    return Study(plan, survey, await with_errors(fit, plan.config.errors, plan.cluster, plan.time), sample)
+    fit = await with_errors(fit, plan.config.errors, plan.cluster, plan.time)
+    return Study(plan, survey, fit, sample, _with_spare(sample, spare), claims, new_rows)
+
+
+def _with_spare(sample: Frame, spare: Spare) -> Frame:
+    if spare.batch is None:
+        return sample
+    unused = from_arrow(spare.batch)
+    rows = sample.where(np.isin(sample.row, unused.row))
+    return Frame(rows.row, {**unused.take(np.searchsorted(unused.row, rows.row)).columns, **rows.columns})

@@ -8,7 +8,7 @@ import numpy as np
 
 from regreport.data.frame import Frame, keys_of
 from regreport.data.scan import Reducer, together, total
-from regreport.design.evaluate import numbers, values
+from regreport.design.evaluate import labels_of, numbers, values
 from regreport.design.inverse import Scale
 from regreport.design.matrix import Design
 from regreport.model.fit import solved
@@ -20,6 +20,7 @@ from regreport.stats.hashing import seeded_uniform
 from regreport.stats.least_squares import stacked, triangular
 
 FOLDS = 5
+MOST_UNSEEN = 0.02
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,29 @@ class Folds:
 
 
 def folds_of(study: Study) -> Folds | None:
-    """Stretches of time, or whole clusters. None means that rows are left out one at a time."""
+    """None means that rows are left out one at a time. So they are wherever folds would handicap a model."""
+
+    def choose() -> Folds | None:
+        folds = _natural_folds(study)
+        return folds if folds and _unseen_levels(study, folds) <= MOST_UNSEEN else None
+
+    return study.sample.once("folds", choose)
+
+
+def _unseen_levels(study: Study, folds: Folds) -> float:
+    """The share of the predicted rows with a level, in any of the user's models, that their fit never saw."""
+    fold = folds.fold_of(study.sample)
+    is_unseen = np.zeros(len(fold), bool)
+    for node in filter(study.is_category, {node for term in study.plan.terms() for node in term.node.variables()}):
+        codes = labels_of(node, study.sample).codes
+        for own in np.unique(fold):
+            others = fold < own if folds.kind == "time" else fold != own
+            is_unseen |= (fold == own) & ~np.isin(codes, codes[others])
+    return float(is_unseen[fold > 0 if folds.kind == "time" else fold >= 0].mean())
+
+
+def _natural_folds(study: Study) -> Folds | None:
+    """Stretches of time, or whole clusters."""
     fit, cluster, time, seed = study.fit, study.plan.cluster, study.plan.time, study.config.seed
     if time and fit.df >= fit.n / 2 + FOLDS:
         cuts = np.quantile(numbers(time, study.sample), 0.5 + np.arange(FOLDS) / (2 * FOLDS), method="inverted_cdf")

@@ -111,13 +111,14 @@ def _retyped(before: State, after: State) -> list[str]:
 
 
 def _rebased(before: State, after: State) -> Callable[[str], bool]:
-    """Whether a coefficient is measured from a reference level that changed."""
+    """Whether a coefficient is measured from a reference level, or from knots, that changed."""
     old, new = ({name: levels[0] for name, levels in state.recipe.levels.items()} for state in (before, after))
     changed = {name.casefold() for name in old | new if old.get(name) != new.get(name)}
     terms = [
         {piece.strip(" `").casefold() for piece in text.split(":")} | {text.casefold()}
         for text in after.model.predictors
     ]
+    changed |= {text.casefold() for text, knots in after.recipe.knots.items() if before.recipe.knots.get(text) != knots}
     affected = set().union(*(pieces for pieces in terms if pieces & changed))
 
     def is_rebased(name: str) -> bool:

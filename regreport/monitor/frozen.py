@@ -47,8 +47,9 @@ def _rebuilt(state: State, study: Study) -> Forecaster | None:
         (study.plan.columns[name].kind == "category") == (name in recipe.levels)
         for name in columns & set(state.profile)
     )
+    knots = {node: tuple(recipe.knots[text]) for node, text in formula.splines().items()}
     design = make_design(
-        formula, recipe.levels, recipe.intercept, names.term(recipe.weights).node if recipe.weights else None
+        formula, recipe.levels, knots, recipe.intercept, names.term(recipe.weights).node if recipe.weights else None
     )
     estimates = {row.name: row.estimate for row in model.coefficients if row.estimate is not None}
     if not kinds_agree or not estimates or not set(estimates) <= set(design.names):

@@ -34,6 +34,7 @@ class Recipe(msgspec.Struct, frozen=True):
     intercept: bool
     weights: str | None
     levels: dict[str, list[str]]
+    knots: dict[str, list[float]] = {}
 
 
 class StoredCoefficient(msgspec.Struct, frozen=True):
@@ -105,7 +106,8 @@ class Snapshot(msgspec.Struct, frozen=True):
 
 def recipe_of(study: Study) -> Recipe:
     levels = {name: list(levels) for name, levels in study.fit.design.levels.items()}
-    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels)
+    knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
+    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels, knots)
 
 
 def profile_of(study: Study) -> dict[str, Profile]:

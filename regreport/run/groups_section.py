@@ -23,6 +23,7 @@ from regreport.wording import count, level, listing, sentences
 PLOTTED_COEFFICIENTS = 6
 PLOTTED_GROUPS = 60
 DIFFERS_P = 0.01
+DOUBTFUL_P = 0.05
 
 
 def summary(overview: Overview, loses_rows: bool) -> Summary:
@@ -31,7 +32,7 @@ def summary(overview: Overview, loses_rows: bool) -> Summary:
     named = {words: [group.name for group in groups if group.verdict == key] for key, words in troubles.items()}
     named |= {"Gone since the last run:": overview.gone_groups, "New since the last run:": overview.new_groups}
     reason = sentences(
-        "No finding changes a conclusion in any group." if overview.verdict == "sound" else None,
+        "No group's model has a serious finding that is open." if overview.verdict == "sound" else None,
         *(f"{words} {listing(names)}." for words, names in named.items() if names),
         _ungrouped(overview),
         "With those, too many rows are dropped (max_dropped)." if loses_rows else None,
@@ -59,7 +60,10 @@ def _ungrouped(overview: Overview) -> str | None:
 def _lead(differences: list[Difference]) -> str:
     if differing := [row.name for row in differences if row.p < DIFFERS_P]:
         return f"The groups differ in the coefficient of {listing(differing)}."
-    return "No coefficient differs clearly between the groups."
+    if doubtful := [row.name for row in differences if row.p < DOUBTFUL_P]:
+        return f"The groups may differ in the coefficient of {listing(doubtful)} (p < {DOUBTFUL_P})."
+    tested = any(np.isfinite(row.p) for row in differences)
+    return "No coefficient differs clearly between the groups." if tested else "No coefficient can be compared."
 
 
 def _groups_table(overview: Overview) -> Table:

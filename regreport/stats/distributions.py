@@ -22,6 +22,18 @@ def f_above(f: float, df_top: float, df_bottom: float) -> float:
     return float(special.fdtrc(df_top, df_bottom, f))
 
 
+def log_f_above(f: float, df_top: float, df_bottom: float) -> float:
+    """Also far past where the tail area underflows, by the first term of the incomplete beta function."""
+    if (p := f_above(f, df_top, df_bottom)) > 1e-290 or np.isnan(p):
+        return float(np.log(p))
+    a, b, x = df_bottom / 2, df_top / 2, df_bottom / (df_bottom + df_top * f)
+    return float(a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b))
+
+
+def log_choose(total: int, chosen: int) -> float:
+    return float(-np.log(total + 1) - special.betaln(total - chosen + 1, chosen + 1))
+
+
 def chi_squared_above(statistic: float, df: float) -> float:
     return float(special.chdtrc(df, statistic))
 

@@ -13,6 +13,7 @@ from regreport.cores import cores
 from regreport.data.arrays import of_numpy, to_mask
 from regreport.data.sources.columns import ColumnReader, is_text, shown
 from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Watch
+from regreport.data.sources.spare import SpareSampler
 from regreport.data.sources.totals import Captioned, Totals, captions_of
 from regreport.data.spool import Spool
 from regreport.data.table import ROW, Part, Reading, Table, match_name
@@ -39,11 +40,11 @@ class RawSource:
     def other_headers(self) -> Mapping[str, int]:
         return self.first.other_headers
 
-    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = ()) -> Table:
+    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = (), seed: int = 0) -> Table:
         readers = {name: ColumnReader(kind, self.settings) for name, kind in wanted.items()}
-        readers |= {name: ColumnReader(None, self.settings, optional=True) for name in optional if name not in wanted}
+        spare = SpareSampler([name for name in optional if name not in wanted], seed)
         with self.watch() as digest, ThreadPoolExecutor(cores()) as pool:
-            assembly = _Assembly(readers, pool)
+            assembly = _Assembly(readers, spare, pool)
             parts = list(self.spool.add_all(batch for file in self._files() for batch in assembly.batches(file)))
             sha256 = digest()
         if not assembly.rows:
@@ -54,7 +55,7 @@ class RawSource:
         columns = {name: reader.column(labels.get(name)) for name, reader in assembly.readers.items()}
         files = [f"{len(self.others) + 1:,} files, in the order of their names."] if self.others else []
         reading = Reading(self.name, sha256, (*files, *assembly.notes()), dict(assembly.skipped))
-        return Table(columns, parts, assembly.rows, reading)
+        return Table(columns, parts, assembly.rows, reading, spare.finished(self.settings))
 
     def _files(self) -> Iterator[Opened]:
         yield self.first
@@ -71,9 +72,8 @@ class RawSource:
 
 
 class _Assembly:
-    def __init__(self, readers: dict[str, ColumnReader], pool: Executor) -> None:
-        self.readers, self._pool = readers, pool
-        self._required = {name: reader for name, reader in readers.items() if not reader.optional}
+    def __init__(self, readers: dict[str, ColumnReader], spare: SpareSampler, pool: Executor) -> None:
+        self.readers, self._spare, self._pool = readers, spare, pool
         self.rows = 0
         self.skipped: Counter[str] = Counter()
         self.needs_completing = False
@@ -81,35 +81,22 @@ class _Assembly:
         self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
 
     def batches(self, file: Opened) -> Iterator[pa.RecordBatch]:
-        places = self._places(file)
-        request = dict.fromkeys(file.captions) | {places[name]: reader.kind for name, reader in self.readers.items()}
+        places = {name: _place(name, file) for name in self.readers} | self._spare.start_file(file)
+        request = dict.fromkeys([*file.captions, *places.values()]) | {
+            places[name]: reader.kind for name, reader in self.readers.items()
+        }
         for name, reader in self.readers.items():
             reader.start_file(file.style, places[name] in file.style.bare)
-        for batch in Totals(file, list(self._required)).removed(self._typed(file, places, file.chunks(request))):
+        for batch in Totals(file, list(self.readers)).removed(self._typed(file, places, file.chunks(request))):
             if batch.num_rows:
                 numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))
                 self.rows += batch.num_rows
-                yield batch.append_column(ROW, numbers)
+                yield self._spare.split(batch.append_column(ROW, numbers))
         self.skipped += file.skipped
         self._notes |= dict.fromkeys(file.notes)
-        for name, reader in self._required.items():
+        for name, reader in self.readers.items():
             for remark in reader.remarks():
                 self._remarks[remark][name] = None
-
-    def _places(self, file: Opened) -> dict[str, int]:
-        places = {}
-        for name, reader in list(self.readers.items()):
-            try:
-                places[name] = _place(name, file)
-            except Refusal:
-                if not reader.optional:
-                    raise
-                self._leave_out(name)
-        return places
-
-    def _leave_out(self, name: str) -> None:
-        del self.readers[name]
-        self.needs_completing = True
 
     def _typed(self, file: Opened, places: dict[str, int], chunks: Iterable[Chunk]) -> Iterator[Captioned]:
         before = 0
@@ -130,17 +117,13 @@ class _Assembly:
         run = self._pool.map if rows > _THREADED_ROWS and texts > 1 else map
         results = run(conversion.column, names, [places[name] for name in names], self.readers.values())
         arrays = dict(zip(names, results, strict=True))
-        for name in names:
-            if arrays[name] is None:
-                self._leave_out(name)
         self.needs_completing |= any(reader.kind is None for reader in self.readers.values())
-        return pa.RecordBatch.from_arrays([arrays[name] for name in self.readers], list(self.readers))
+        unconverted = {name: conversion.chunk.columns[place] for name, place in places.items() if name not in arrays}
+        return pa.RecordBatch.from_arrays([*arrays.values(), *unconverted.values()], [*arrays, *unconverted])
 
     def completed(self, part: Part, spool: Spool) -> Part:
-        """Convert the columns that had shown no value yet when this part was read, and drop those left out since."""
-        as_read = list(part.read())
-        batches = [batch.select([*self.readers, ROW]) for batch in as_read]
-        changed = batches[0].num_columns < as_read[0].num_columns
+        """Convert the columns that had shown no value yet when this part was read."""
+        batches, changed = list(part.read()), False
         for name, reader in self.readers.items():
             reader.kind = reader.kind or "number"
             for at, batch in enumerate(batches):
@@ -154,7 +137,7 @@ class _Assembly:
         return spool.add(batches)
 
     def check_bare_na(self) -> None:
-        for name, reader in self._required.items():
+        for name, reader in self.readers.items():
             if codes := reader.doubtful_codes():
                 raise ColumnRefusal(
                     f"{reader.bare_na}: '{name}' holds NA among codes such as {listing(codes)}, so it may be a code or "
@@ -173,16 +156,13 @@ class _Conversion:
     chunk: Chunk
     rows_before: int
 
-    def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array | None:
-        """None for an optional column that cannot be read."""
+    def column(self, name: str, place: int, reader: ColumnReader) -> pa.Array:
         array = self.chunk.columns[place]
         if not reader.bare_na and reader.has_bare_na(array):
             reader.bare_na = self._where(int(to_mask(array.is_null()).argmax()))
         try:
             return reader.convert(array)
         except BadValue as bad:
-            if reader.optional:
-                return None
             message = f"{self._where(bad.index)}: '{name}' holds {shown(array, bad.index)}, {bad}"
             raise ColumnRefusal(message).of(name) from None
 

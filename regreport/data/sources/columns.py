@@ -40,10 +40,8 @@ def _is_date(kind: pa.DataType) -> bool:
 
 
 class ColumnReader:
-    """For an `optional` column nothing is asked: text that can be read in two ways is a category."""
-
-    def __init__(self, kind: Kind | None, settings: DataSettings, optional: bool = False) -> None:
-        self.kind, self.optional = kind, optional
+    def __init__(self, kind: Kind | None, settings: DataSettings) -> None:
+        self.kind = kind
         self.bare_na: str | None = None  # where the first unquoted NA stands
         self._na_is_level: bool | None = None
         self._levels = LevelParser(settings.missing or ())
@@ -68,15 +66,6 @@ class ColumnReader:
     def convert(self, array: pa.Array) -> pa.Array:
         """While the kind is still open, the values are all blank or words for it, and stay text."""
         array = self._unpacked(array)
-        try:
-            return self._converted(array)
-        except AmbiguousValue:
-            if not (self.optional and self._empty):
-                raise
-            self.kind = "category"
-            return self._converted(array)
-
-    def _converted(self, array: pa.Array) -> pa.Array:
         self.kind = self.kind or self._infer(array)
         if self.kind is None:
             return as_is(nulled(array, np.ones(len(array), bool)) if array.type != pa.string() else array)
@@ -95,8 +84,7 @@ class ColumnReader:
 
     def column(self, label: str | None) -> Column:
         column = self._category() if self.kind == "category" else self._measure()
-        column = replace(column, label=label, empty=self._empty)
-        return replace(column, doubt=None, twins=()) if self.optional else column
+        return replace(column, label=label, empty=self._empty)
 
     def _measure(self) -> Column:
         if self.kind == "date":

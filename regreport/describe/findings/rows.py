@@ -22,7 +22,7 @@ def _outlier(e: Outliers, found: Measures) -> Said:
             "Check those records. If they are right, the errors have heavy tails or a predictor is missing.",
         )
     message = f"Check {phrases.called(study, e.id)}: {_gap(e.rows[0], study)}."
-    action = "If the record is wrong, correct it, or exclude it with the reason."
+    action = f"If the record is wrong, correct it{', or exclude it with the reason' if e.exclusion else ''}."
     return sentences(message, _without(e) if e.is_first else None), action
 
 

@@ -1,11 +1,13 @@
 """Which function words each rule's findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from regreport.config.write import to_yaml
 from regreport.document import Finding
 from regreport.judge.rule import Raised, Rule
+from regreport.model.offers import Offer
+from regreport.wording import listing, sentences
 
 Source = TypeVar("Source")
 Evidence = TypeVar("Evidence")
@@ -26,14 +28,37 @@ def worded(finding: Raised) -> Finding:
     message, action = WORDINGS[finding.rule](finding.evidence, finding.source)
     if finding.cause:
         action = f"This is likely a symptom: deal with the {finding.cause.replace('_', ' ')} finding first."
+    elif finding.yields_to == "recommendation":
+        action = "One of your own models predicts better than this would: see the comparison of models."
+    elif finding.yields_to:
+        action = f"Deal with the {finding.yields_to.replace('_', ' ')} finding first, and see whether this remains."
+    elif finding.offer:
+        message = sentences(message, *_side_effects(finding.offer))
     return Finding(
         code=finding.code,
         severity=finding.severity,
         subject=finding.subject,
         message=message,
         action=action,
-        yaml=to_yaml(finding.offer) if finding.offer else None,
+        yaml=to_yaml(finding.offer.settings) if finding.offer else None,
         section=finding.rule.section,
         cause=finding.cause,
         accepted=finding.accepted,
+        rows=list(finding.rows),
+        changes=[change.name for change in finding.changes],
     )
+
+
+def _side_effects(offer: Offer) -> Iterator[str]:
+    def named(hypotheses: Sequence[str]) -> str:
+        return (
+            f"{'hypothesis' if len(hypotheses) == 1 else 'hypotheses'} {listing((f'“{own}”' for own in hypotheses), 3)}"
+        )
+
+    if offer.lost_hypotheses:
+        yield f"The new model cannot test the {named(offer.lost_hypotheses)}, so the change takes that out."
+    if offer.changed_hypotheses:
+        held = "on the new scale" if "response" in offer.settings else "with the new terms held fixed"
+        yield f"The {named(offer.changed_hypotheses)} would then be about the effect {held}."
+    if offer.loses_predictions:
+        yield "It cannot predict the rows under `predict` as they stand, so the change takes them out."

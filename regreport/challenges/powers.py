@@ -1,21 +1,18 @@
-"""Suggested transforms: searched on the sample, then refitted, scored and checked on all the rows."""
+"""Another scale: powers of the response and of the predictors, searched together."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.advice.form_search import Choice, search
-from regreport.advice.forms import Form, predictor_forms, response_forms
-from regreport.data.scan import together
+from regreport.challenges.form_search import Choice, costs, search
+from regreport.challenges.forms import Form, predictor_forms, response_forms
+from regreport.challenges.trial import Trial, try_out
+from regreport.design.functions import FUNCTIONS
 from regreport.design.matrix import CodedTerm
-from regreport.design.plan import Formula
-from regreport.diagnostics import assumptions
-from regreport.diagnostics.check import Check
-from regreport.diagnostics.influence import Extremes, find_extremes
-from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.alternatives import Proposal
+from regreport.model.conclusions import Conclusions
 from regreport.model.study import Study
-from regreport.published import INTERNAL
 
 MIN_DF = 6
 MIN_DISTINCT = 4
@@ -33,12 +30,9 @@ class Swap:
 
 @dataclass(frozen=True)
 class Candidate:
-    trial: Alternative
+    trial: Trial
     swaps: list[Swap]
     set_aside: list[str]
-    checks: list[Check]
-    narrowing: float  # the fall in the residual standard error, at a typical value of the response
-    extremes: Extremes = field(metadata=INTERNAL)
 
 
 def obstacle(study: Study) -> str | None:
@@ -48,7 +42,8 @@ def obstacle(study: Study) -> str | None:
     return study.fit.obstacle or ("there are too few rows" if too_few else None)
 
 
-async def find_candidate(study: Study) -> Candidate | None:
+async def find_candidate(conclusions: Conclusions) -> Candidate | None:
+    study = conclusions.study
     if obstacle(study):
         return None
     terms = _searchable(study)
@@ -68,23 +63,11 @@ async def find_candidate(study: Study) -> Candidate | None:
     )
     if choice.response.penalty is not None:
         swaps.insert(0, Swap(study.response.text, choice.response.texts, []))
-    return await _tried(study, formula, swaps, study.row_names(study.sample.take(choice.set_aside))) if swaps else None
-
-
-async def _tried(study: Study, formula: Formula, swaps: list[Swap], set_aside: list[str]) -> Candidate:
-    trial = await evaluate(study, Proposal("Transformed", "transform", formula))
-    checks, extremes = await together(assumptions.measure(trial.fit, study.sample), find_extremes(trial.fit))
-    return Candidate(trial, swaps, set_aside, [*checks, extremes.check], _narrowing(trial, study), extremes)
-
-
-def _narrowing(trial: Alternative, study: Study) -> float:
-    """By the geometric mean of the way back's slope, as in the Box-Cox likelihood."""
-    fit, stretch = trial.fit, 1.0
-    if trial.response != study.response.text:
-        y = fit.on(study.sample).y
-        step = 1e-6 * (np.abs(y) + fit.sigma)
-        stretch = np.exp(np.log(np.abs(trial.scale.back(y + step) - trial.scale.back(y)) / step).mean())
-    return float(1 - stretch * fit.sigma / study.fit.sigma)
+    if not swaps:
+        return None
+    cost = float(costs([choice.response, *choice.predictors], len(study.sample)).sum())
+    trial = await try_out(conclusions, Proposal("Transformed", "transform", formula), cost)
+    return Candidate(trial, swaps, study.row_names(study.sample.take(choice.set_aside)))
 
 
 def _searchable(study: Study) -> list[CodedTerm]:
@@ -106,7 +89,8 @@ def _searchable(study: Study) -> list[CodedTerm]:
 
 def _is_transformed(coded: CodedTerm) -> bool:
     node = coded.term.node
-    return node.op == "derived" and node.args[0].op in ("log", "log10", "log1p", "exp", "sqrt", "^")
+    op = node.args[0].op if node.op == "derived" else None
+    return op == "^" or (op in FUNCTIONS and FUNCTIONS[op].is_monotone)
 
 
 def _search(study: Study, terms: list[CodedTerm]) -> Choice:

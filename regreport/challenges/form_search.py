@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.advice.forms import Form
+from regreport.challenges.forms import Form
+from regreport.challenges.likelihood import term_cost
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.least_squares import generalised_inverse, norms, row_squares
 
-EVIDENCE = 6  # a transform costs log n + this...
-LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this share
 WILD = 3.5  # robust standard deviations
 MOST_SET_ASIDE = 0.1
 ROUNDS = 4
@@ -68,7 +67,7 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
         descents = [
             _descend(partial, place - len(responses), options, int(kept.sum())) for place in range(len(responses))
         ]
-        totals = [score for score, _, _ in descents] + jacobians @ kept + _penalties(responses, int(kept.sum()))
+        totals = [score for score, _, _ in descents] + jacobians @ kept + costs(responses, int(kept.sum()))
         best = int(np.nanargmin(totals))
         _, chosen, fits = descents[best]
         slots = options.slots[chosen].ravel() - options.blanks
@@ -99,8 +98,8 @@ def _standardised(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return np.where(usable, centred / scales, 0), np.where(usable, scales, np.nan)
 
 
-def _penalties(forms: Sequence[Form], rows: int) -> Floats:
-    each = max(np.log(rows) + EVIDENCE, LEAST_GAIN * rows)
+def costs(forms: Sequence[Form], rows: int) -> Floats:
+    each = term_cost(rows)
     return np.array([0 if form.penalty is None else each + form.penalty * max(1, each / 40) for form in forms])
 
 
@@ -109,7 +108,7 @@ def _descend(gram: Floats, response: int, options: _Options, rows: int) -> tuple
     chosen = np.unique(options.owner, return_index=True)[1]
     if not len(chosen):
         return rows * np.log(max(gram[response, response], _NUDGE)), chosen, np.empty(0)
-    penalties = _penalties(options.forms, rows)
+    penalties = costs(options.forms, rows)
     for _ in range(3 * len(chosen) + 3):
         fits = rows * np.log(_swapped(gram, response, options, chosen))
         scores = fits + penalties - penalties[chosen][options.owner] + penalties[chosen].sum()

@@ -1,0 +1,165 @@
+"""Each unused column, added to the model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regreport.challenges.likelihood import term_cost
+from regreport.challenges.spare import Spare, is_named_as_label
+from regreport.challenges.trial import Trial, try_out
+from regreport.data.frame import Frame
+from regreport.data.rows import run_on
+from regreport.design.matrix import MAX_COLUMNS
+from regreport.design.survey import MAX_LEVELS
+from regreport.design.syntax import quoted
+from regreport.model.alternatives import Proposal
+from regreport.model.conclusions import Conclusions, Estimate, kind_of_change
+from regreport.model.fit import least_squares, quick_fit
+from regreport.model.sandwich import with_errors
+from regreport.model.study import Study
+from regreport.stats.arrays import Floats, Ints
+from regreport.stats.distributions import f_above, t_two_sided
+
+COLUMN_P = 0.001  # shared among the columns
+MIN_DF = 5
+REFITTED = 2
+LEAST_LEFT = 0.02  # of a conclusion's information: with less, the column is the predictor over again
+
+
+@dataclass(frozen=True)
+class Omitted:
+    trial: Trial
+    column: str
+    p: float  # allowing for the number of columns
+    conclusions: Conclusions  # on the sampled rows that have the column
+    before: list[Estimate]
+    others: list[str]  # the other columns that would change a conclusion
+
+
+@dataclass(frozen=True)
+class _Screened:
+    spare: Spare
+    text: str
+    df: int
+    p: float
+    gain: float
+    reverses: bool
+    changes: bool
+
+
+async def find_omitted(conclusions: Conclusions, columns: list[Spare]) -> Omitted | None:
+    """The column that changes a conclusion most gravely, or else the one that adds most, if any adds clearly."""
+    screened = [own for own in _screen(conclusions, columns) if own.p * len(columns) < COLUMN_P]
+    screened.sort(key=lambda own: (not own.reverses, not own.changes, -own.gain))
+    tried = [
+        _refit(conclusions, own, len(columns))
+        for own in screened[: REFITTED if screened and screened[0].changes else 1]
+    ]
+    if not tried:
+        return None
+    best = min(tried, key=lambda own: (not reversals(own), not own.trial.changes))
+    others = dict.fromkeys(own.spare.name for own in screened if own.changes and own.spare.name != best.column)
+    return replace(best, others=list(others))
+
+
+def reversals(found: Omitted) -> list[str]:
+    """The conclusions that are significant both ways, with opposite signs."""
+    alpha = found.conclusions.study.alpha
+    return [own.name for own in found.trial.changes if own.kind == "sign" and max(own.p_before, own.p_after) < alpha]
+
+
+def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted:
+    study = conclusions.study
+    frame = study.spare.take(screened.spare.present)
+    own = replace(conclusions, study=run_on(frame, _on_rows(study, frame)))
+    formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, screened.text])
+    proposal = Proposal(f"With {screened.spare.name}", "challenge", formula)
+    trial = run_on(frame, try_out(own, proposal, term_cost(len(frame), screened.df)))
+    return Omitted(trial, screened.spare.name, screened.p * tried, own, own.under(own.study.fit), [])
+
+
+async def _on_rows(study: Study, frame: Frame) -> Study:
+    fit = await with_errors(
+        await least_squares(study.fit.design), study.config.errors, study.plan.cluster, study.plan.time
+    )
+    return replace(study, fit=fit, sample=frame)
+
+
+def _screen(conclusions: Conclusions, columns: list[Spare]) -> Iterator[_Screened]:
+    """With classical errors, by the Frisch-Waugh theorem."""
+    study = conclusions.study
+    by_rows: dict[bytes, list[Spare]] = {}
+    for spare in columns:
+        by_rows.setdefault(spare.present.tobytes(), []).append(spare)
+    for alike in by_rows.values():
+        frame = study.spare.take(alike[0].present)
+        fit = quick_fit(study.fit.design, frame)
+        if not fit.obstacle:
+            rows = fit.on(frame)
+            directions = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta))) @ fit.inverse
+            base = _Base(rows.q, rows.e, rows.root_weights, directions, conclusions.under(fit), study.alpha)
+            for spare in alike:
+                yield from _as_terms(spare, base, study)
+        frame.forget()
+
+
+@dataclass(frozen=True)
+class _Base:
+    basis: Floats
+    residuals: Floats
+    root_weights: Floats
+    directions: Floats  # each conclusion, on the basis
+    before: list[Estimate]
+    alpha: float
+
+
+def _as_terms(spare: Spare, base: _Base, study: Study) -> Iterator[_Screened]:
+    """Whole numbers are tried as levels too if their name says that they are labels."""
+    is_label = spare.codes is not None and (spare.numbers is None or is_named_as_label(spare.name))
+    if spare.numbers is not None and not (is_label and spare.name == study.plan.config.id):
+        centred = (spare.numbers - spare.numbers.mean() * study.config.intercept) * base.root_weights
+        unit = centred / np.sqrt(centred @ centred)
+        yield from _added(spare, spare.name, (unit @ base.basis)[None], np.array([unit @ base.residuals]), base)
+    room = min(MAX_LEVELS, MAX_COLUMNS - len(study.fit.beta), len(base.residuals) // 2)
+    if is_label and spare.codes is not None and spare.codes.max() < room:
+        sums = _level_sums(spare.codes, np.column_stack([base.basis, base.residuals]), base.root_weights)
+        text = spare.name if spare.numbers is None else f"category({quoted(spare.name)})"
+        yield from _added(spare, text, sums[:, :-1], sums[:, -1], base)
+
+
+def _level_sums(codes: Ints, columns: Floats, root_weights: Floats) -> Floats:
+    """The products of each column with the levels' weighted indicators, each of unit length."""
+    order = np.argsort(codes, kind="stable")
+    sums = np.add.reduceat(
+        (columns * root_weights[:, None])[order], np.searchsorted(codes[order], np.arange(codes.max() + 1))
+    )
+    return np.asarray(sums / np.sqrt(np.bincount(codes, root_weights**2))[:, None])
+
+
+def _added(spare: Spare, text: str, along: Floats, products: Floats, base: _Base) -> Iterator[_Screened]:
+    """For orthonormal new columns Z, given ZᵀQ and Zᵀe. Of QᵀQ = I they leave I − QᵀZZᵀQ."""
+    _, singular, right = np.linalg.svd(along, full_matrices=False)
+    left_over = 1 - singular**2
+    is_kept = left_over > 1e-8
+    inverse = np.where(is_kept, 1 / np.maximum(left_over, 1e-8), 0)
+    pull = right @ (along.T @ products)
+    rss = base.residuals @ base.residuals
+    explained = min(products @ products + pull**2 @ inverse, rss * (1 - 1e-14))
+    df = len(along) - int((~is_kept).sum())
+    df_left = len(base.basis) - base.basis.shape[1] - df
+    if df < 1 or df_left < MIN_DF:
+        return
+    variance = (rss - explained) / df_left
+    turned = base.directions @ right.T
+    lengths = (base.directions**2).sum(axis=1)
+    spreads = lengths + turned**2 @ (1 / np.maximum(left_over, 1e-8) - 1)
+    kinds = []
+    for old, shift, spread, length in zip(base.before, -turned @ (inverse * pull), spreads, lengths, strict=True):
+        size, error = old.estimate + shift, float(np.sqrt(variance * spread))
+        new = Estimate(old.name, size, error, t_two_sided(size / error, df_left), np.nan, np.nan)
+        if length > LEAST_LEFT * spread and (kind := kind_of_change(old, new, base.alpha)):
+            kinds.append(kind == "sign" and max(old.p, new.p) < base.alpha)
+    gain = -len(base.basis) * np.log1p(-explained / rss) - term_cost(len(base.basis), df)
+    if (lengths > LEAST_LEFT * spreads).all() or any(kinds):
+        yield _Screened(spare, text, df, f_above(explained / df / variance, df, df_left), gain, any(kinds), bool(kinds))

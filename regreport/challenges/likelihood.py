@@ -1,0 +1,81 @@
+"""One scale for every explanation: −2 log-likelihood on the sample, plus what the search for it cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.data.rows import run_on
+from regreport.model.alternatives import Proposal, design_of
+from regreport.model.fit import Fit, quick_fit
+from regreport.model.study import Study
+from regreport.stats.arrays import Floats, Mask
+from regreport.stats.distributions import log_choose
+
+EVIDENCE = 6  # a term that was searched for costs log n + this...
+LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this share
+MOST_SET_ASIDE = 3
+
+
+def term_cost(rows: int, columns: int = 1) -> float:
+    return float(max(columns * np.log(rows) + EVIDENCE, LEAST_GAIN * rows))
+
+
+def rows_cost(rows: int, dropped: int) -> float:
+    return 2 * log_choose(rows, dropped) + 2 * dropped
+
+
+def scale_slopes(study: Study, fit: Fit, frame: Frame) -> Floats:
+    """For each row, how fast the declared response moves with that of this fit."""
+    formula, y = fit.design.formula, fit.on(frame).y
+    if formula.response == study.response:
+        return np.ones(len(frame))
+    scale, step = study.scale_of(formula), 1e-6 * (np.abs(y) + fit.sigma)
+    return (scale.back(y + step) - scale.back(y)) / step
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """A model's fit to some rows, from which its deviance follows with any of them left out."""
+
+    basis: Floats  # orthonormal
+    residuals: Floats  # weighted
+    log_slopes: Floats  # of the weighted response against the declared one
+
+    @classmethod
+    def of(cls, study: Study, proposal: Proposal, frame: Frame) -> "Likelihood":
+        own = Frame(frame.row, frame.columns)  # so that its matrices do not outlive this
+        fit = quick_fit(run_on(own, design_of(study, proposal)), own)
+        rows = fit.on(own)
+        result = cls(rows.q, rows.e, np.log(rows.root_weights / np.abs(scale_slopes(study, fit, own))))
+        own.forget()
+        return result
+
+    @property
+    def df(self) -> int:
+        return len(self.basis) - len(self.basis.T)
+
+    def rss(self, dropped: Mask) -> float:
+        """Without those rows: RSS − eᵀ(I − H)⁻¹e over them."""
+        basis, residuals = self.basis[dropped], self.residuals[dropped]
+        if len(basis) < basis.shape[1]:
+            fall = residuals @ np.linalg.solve(np.eye(len(basis)) * (1 + 1e-10) - basis @ basis.T, residuals)
+        else:
+            products = residuals @ basis
+            rest = np.eye(basis.shape[1]) * (1 + 1e-10) - basis.T @ basis
+            fall = residuals @ residuals + products @ np.linalg.solve(rest, products)
+        whole = self.residuals @ self.residuals
+        return float(max(whole - fall, 1e-14 * whole))
+
+    def deviance(self, dropped: Mask | None = None) -> float:
+        """With the Jacobian, and with the cost of choosing any rows that are left out."""
+        rows = len(self.residuals)
+        dropped = np.zeros(rows, bool) if dropped is None else dropped
+        normal = rows * (np.log(2 * np.pi * self.rss(dropped) / rows) + 1)
+        return float(normal - 2 * rows * self.log_slopes[~dropped].mean()) + rows_cost(rows, int(dropped.sum()))
+
+    def robust_deviance(self) -> float:
+        """The least deviance with up to three of its own worst rows left out, so that they decide nothing."""
+        slack = np.maximum(1 - (self.basis**2).sum(axis=1), 1e-8)
+        ranks = np.argsort(np.argsort(-(self.residuals**2) / slack, kind="stable"))
+        return min(self.deviance(ranks < count) for count in range(min(MOST_SET_ASIDE, self.df // 5) + 1))

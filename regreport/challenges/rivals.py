@@ -1,0 +1,80 @@
+"""The explanations that were found, each scored alone and beside each other."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regreport.challenges.likelihood import Likelihood
+from regreport.challenges.trial import Trial
+from regreport.data.frame import Frame
+from regreport.design.plan import Formula
+from regreport.model.alternatives import Proposal
+from regreport.model.study import Study
+
+Kind = Literal["rows", "column", "scale", "curve", "slopes", "spread"]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Falls in −2 log-likelihood, less the cost of the search."""
+
+    gain: float  # from the declared model
+    own_gain: float  # the same, when each of the two models may leave out its three worst rows
+    beside: Mapping[Kind, float]  # its own gain once each other explanation is in the model
+    adds_terms: bool
+
+
+def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Frame]) -> dict[Kind, Rival]:
+    """`frames` has the rows for any explanation that cannot be tried on all of the sample."""
+    likelihoods: dict[tuple[int, frozenset[Kind]], Likelihood] = {}
+
+    def deviance(kinds: frozenset[Kind], frame: Frame, is_robust: bool = True) -> float:
+        key = (id(frame), kinds - {"rows"})
+        if key not in likelihoods:
+            likelihoods[key] = Likelihood.of(
+                study, _joint(study, [trials[kind].proposal for kind in sorted(key[1])]), frame
+            )
+        cost = sum(trials[kind].cost for kind in key[1])
+        if "rows" in kinds and (kept := trials["rows"].proposal.rows):
+            return likelihoods[key].deviance(~kept(frame)) + cost
+        return (likelihoods[key].robust_deviance() if is_robust else likelihoods[key].deviance()) + cost
+
+    def gain(kind: Kind, given: frozenset[Kind], is_robust: bool = True) -> float:
+        frame = next((frames[own] for own in given | {kind} if own in frames), study.sample)
+        fall = deviance(given, frame, is_robust) - deviance(given | {kind}, frame)
+        return float(np.nan_to_num(fall * len(study.sample) / len(frame), nan=-np.inf))
+
+    def beside(kind: Kind, other: Kind) -> float:
+        is_either_or = _replaced(study, trials[kind].proposal) & _replaced(study, trials[other].proposal)
+        return -np.inf if is_either_or else gain(kind, frozenset([other]))
+
+    declared = len(study.fit.kept)
+    return {
+        kind: Rival(
+            gain(kind, frozenset(), is_robust=False),
+            gain(kind, frozenset()),
+            {other: beside(kind, other) for other in trials if other != kind},
+            len(trial.fit.kept) > declared,
+        )
+        for kind, trial in trials.items()
+    }
+
+
+def _replaced(study: Study, proposal: Proposal) -> set[str]:
+    """The columns that it gives another form."""
+    changed = set((proposal.formula or study.plan.declared).predictors) ^ set(study.plan.declared.predictors)
+    return {name for term in changed if len(term.factors) == 1 for name in term.node.columns()}
+
+
+def _joint(study: Study, proposals: list[Proposal]) -> Proposal:
+    declared = study.plan.declared
+    formulas = [proposal.formula for proposal in proposals if proposal.formula]
+    response = next((own.response for own in formulas if own.response != declared.response), declared.response)
+    dropped = {term for own in formulas for term in declared.predictors if term not in own.predictors}
+    terms = dict.fromkeys(itertools.chain(declared.predictors, *(own.predictors for own in formulas)))
+    formula = Formula(response, tuple(term for term in terms if term not in dropped))
+    weights = next((proposal.weights for proposal in proposals if proposal.weights), None)
+    return Proposal("Joint", "challenge", formula if formulas else None, weights)

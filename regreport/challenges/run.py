@@ -1,0 +1,89 @@
+"""Every challenge of a study."""
+
+from dataclasses import dataclass, field
+from typing import get_args
+
+from regreport.challenges import clusters, columns, confounding, powers, response, rivals, rows, shapes, spare, spread
+from regreport.challenges.likelihood import Likelihood
+from regreport.challenges.response import Response
+from regreport.challenges.rivals import Kind, Rival
+from regreport.challenges.spread import Spread
+from regreport.challenges.trial import Trial
+from regreport.data.scan import Jobs
+from regreport.model.alternatives import Proposal
+from regreport.model.conclusions import Conclusions, Estimate
+
+
+@dataclass(frozen=True)
+class Challenges:
+    conclusions: Conclusions
+    declared: list[Estimate]
+    robustness: list[confounding.Robustness]
+    response: Response
+    tried: dict[str, int] = field(
+        default_factory=dict
+    )  # how many rows, columns, labels, pairs or terms each had to try
+    group: rows.Group | None = None
+    tails: rows.Tails | None = None
+    omitted: columns.Omitted | None = None
+    clustering: clusters.Clustering | None = None
+    candidate: powers.Candidate | None = None
+    curve: shapes.Curve | None = None
+    interaction: shapes.Interaction | None = None
+    spread: Spread | None = None
+    trials: dict[Kind, Trial] = field(default_factory=dict)
+    rivals: dict[Kind, Rival] = field(default_factory=dict)
+
+
+async def challenge(conclusions: Conclusions) -> Challenges:
+    study = conclusions.study
+    basics = (conclusions, conclusions.under(study.fit), confounding.measure(conclusions), response.measure(study))
+    if study.fit.obstacle:
+        return Challenges(*basics)
+    declared = Likelihood.of(study, Proposal("Declared", "declared"), study.sample)
+    if declared.df < 3:
+        return Challenges(*basics)
+    unused = spare.spare_columns(study)
+    labels = clusters.labels_among(unused)
+    has_rows = rows.can_be_tried(study)
+    jobs = Jobs()
+    group = jobs.add(rows.find_group(conclusions, declared)) if has_rows else lambda: None
+    omitted = jobs.add(columns.find_omitted(conclusions, unused))
+    candidate = jobs.add(powers.find_candidate(conclusions))
+    curve = jobs.add(shapes.find_curve(conclusions, declared))
+    interaction = jobs.add(shapes.find_interaction(conclusions, declared))
+    weighted = jobs.add(spread.find_spread(conclusions, declared))
+    await jobs.run()
+    tails = rows.heavy_tails(conclusions, declared) if has_rows else None
+    column = omitted()
+    finds = (
+        group(),
+        column if column and column.trial.changes else None,
+        candidate(),
+        curve(),
+        interaction(),
+        weighted(),
+    )
+    trials = {kind: own.trial for kind, own in zip(get_args(Kind), finds, strict=True) if own}
+    return Challenges(
+        *basics,
+        tried={
+            "rows": int(has_rows),
+            "column": len(unused),
+            "clusters": len(labels) if conclusions.items else 0,
+            "scale": int(powers.obstacle(study) is None),
+            "curve": len(shapes.terms_to_bend(study)),
+            "slopes": len(shapes.pairs_to_try(study)),
+            "spread": len(spread.bases(study)),
+        },
+        group=group(),
+        tails=tails,
+        omitted=column,
+        clustering=clusters.find_clustering(conclusions, labels),
+        candidate=candidate(),
+        curve=curve(),
+        interaction=interaction(),
+        spread=weighted(),
+        trials=trials,
+        rivals=rivals.compare(study, trials, {"column": column.conclusions.study.sample} if column else {}),
+    )

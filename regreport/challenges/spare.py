@@ -1,0 +1,125 @@
+"""The columns that the table has and the model lacks, on the sample: which are fit to be tried, and as what."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from regreport.data.frame import Labels, is_missing
+from regreport.design.evaluate import numbers
+from regreport.model.study import Study
+from regreport.stats.arrays import Floats, Ints, Mask
+
+MOSTLY_PRESENT = 0.7
+MIN_ROWS = 12
+RESTATES = 0.98  # rank correlation
+MOST_PARTS = 60
+EXACT = 1e-4  # of the response's variance
+_LABEL_NAME = re.compile(
+    r"(?i)(.*[\W_])?(id|key|no|nr|num|code)\d*|.*(id|code|group|cluster|subject|person|patient|family|class|school|firm"
+    r"|state|county|country|region|district|site|batch|block|plot|year|unit|team|store)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Spare:
+    name: str
+    present: Mask  # among the rows of `study.spare`
+    numbers: Floats | None  # of those rows, if it holds any
+    codes: Ints | None  # each row's level, from 0, if it could be a label
+
+
+def spare_columns(study: Study) -> list[Spare]:
+    """Without those that restate the response or a predictor, are a part of the response, or only number the rows."""
+    frame = study.spare
+    y = numbers(study.scale.base, frame)
+    declared = [node for node in study.plan.declared.inputs() if not study.is_category(node)]
+    known = np.column_stack([y, *(numbers(node, frame) for node in declared[:MOST_PARTS])])
+    ranked = np.column_stack([_ranks(column) for column in known.T])
+    usable = [own for own in _readable(study) if not _restates(own, ranked) and not _is_cut_from(own, y)]
+    parts = _parts_of(y, known[:, 1:], usable)
+    return [own for own in usable if own.name not in parts]
+
+
+def _readable(study: Study) -> Iterator[Spare]:
+    for name in study.plan.spare:
+        column = study.spare.columns[name]
+        present = ~is_missing(column)
+        held = column.codes[present] if isinstance(column, Labels) else column[present]
+        distinct, codes = np.unique(held, return_inverse=True)
+        if present.mean() < MOSTLY_PRESENT or len(held) < MIN_ROWS or len(distinct) < 2:
+            continue
+        repeats = len(distinct) <= len(held) / 2 or (study.is_sampled and len(distinct) < len(held))
+        if isinstance(column, Labels):
+            yield from [Spare(name, present, None, codes)] if repeats else []
+        elif not _counts_rows(column[present], study.spare.row[present]):
+            is_label = repeats and bool((distinct % 1 == 0).all()) and len(distinct) > 2
+            yield Spare(name, present, column[present], codes if is_label else None)
+
+
+def is_named_as_label(name: str) -> bool:
+    return bool(_LABEL_NAME.fullmatch(name))
+
+
+def _counts_rows(column: Floats, rows: Ints) -> bool:
+    """Whole numbers that rise down the file, each once, from a small start."""
+    in_order = column[np.argsort(rows)]
+    return bool((column % 1 == 0).all() and (np.diff(in_order) > 0).all() and in_order[0] < rows.min() + 1000)
+
+
+def _ranks(column: Floats) -> Floats:
+    _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[codes], float)
+
+
+def _restates(spare: Spare, ranked: Floats) -> bool:
+    """In other units, or through a function that keeps the order."""
+    if spare.numbers is None:
+        return False
+    own, others = _ranks(spare.numbers), ranked[spare.present]
+    own, others = own - own.mean(), others - others.mean(axis=0)
+    return bool((np.abs(own @ others) > RESTATES * np.sqrt(own @ own * (others**2).sum(axis=0))).any())
+
+
+def _is_cut_from(spare: Spare, y: Floats) -> bool:
+    """A flag or a band of the response: its levels cover ranges of that which do not overlap."""
+    codes = spare.codes if spare.numbers is None else np.unique(spare.numbers, return_inverse=True)[1]
+    assert codes is not None
+    if codes.max() >= len(codes) / 5:
+        return False
+    own = y[spare.present]
+    lows, highs = np.full(codes.max() + 1, np.inf), np.full(codes.max() + 1, -np.inf)
+    np.minimum.at(lows, codes, own)
+    np.maximum.at(highs, codes, own)
+    order = np.lexsort([highs, lows])
+    return bool((highs[order][:-1] <= lows[order][1:]).all())
+
+
+def _parts_of(y: Floats, predictors: Floats, columns: list[Spare]) -> set[str]:
+    """The columns from which the response follows exactly, as a sum or as a product."""
+    numeric = [own for own in columns if own.numbers is not None and own.present.mean() > 0.95]
+    whole = np.full((len(y), len(numeric)), np.nan)
+    for place, own in enumerate(numeric):
+        whole[own.present, place] = own.numbers
+    table = np.column_stack([whole, predictors, y])
+    table = table[np.isfinite(table).all(axis=1)]
+    parts: set[str] = set()
+    for form in (table, np.log(np.where(table > 0, table, np.nan))):
+        parts |= {numeric[place].name for place in _exact_terms(form) if place < len(numeric)}
+    return parts
+
+
+def _exact_terms(table: Floats) -> list[int]:
+    """The columns that give the last one exactly, if any do."""
+    if len(table) < MIN_ROWS:
+        return []
+    usable = np.flatnonzero(np.isfinite(table).all(axis=0) & (table.std(axis=0) > 0))
+    if len(usable) < 2 or usable[-1] != table.shape[1] - 1 or len(table) < len(usable) + 5:
+        return []
+    centred = table[: 4 * len(usable) + 500, usable] - table[: 4 * len(usable) + 500, usable].mean(axis=0)
+    unit = centred / np.maximum(np.sqrt((centred**2).sum(axis=0)), 1e-300)
+    slopes = np.linalg.lstsq(unit[:, :-1], unit[:, -1], rcond=1e-8)[0]
+    if ((unit[:, -1] - unit[:, :-1] @ slopes) ** 2).sum() > EXACT:
+        return []
+    return [int(place) for place, slope in zip(usable, slopes, strict=False) if abs(slope) > 0.02]

@@ -1,0 +1,118 @@
+"""The columns that no term uses, kept for a seeded sample of the rows. They never cause a refusal."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from regreport.config.schema import DataSettings, Kind
+from regreport.data.arrays import decoded, of_numpy, to_values
+from regreport.data.sources.columns import ColumnReader
+from regreport.data.sources.raw import AmbiguousValue, BadValue, Opened, Style
+from regreport.data.table import ROW, Column, Doubt, Spare, match_name
+from regreport.stats.arrays import Floats
+from regreport.stats.hashing import seeded_uniform
+
+# More than a study's own sample, so that enough are left after `where`, or in each group of `by`.
+LEAST_ROWS = 12_000
+MOST_ROWS = 100_000
+CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class _Piece:
+    batch: pa.RecordBatch  # as the source stores it
+    draws: Floats
+    style: Style
+    places: dict[str, int]
+
+    def below(self, limit: float) -> "_Piece":
+        kept = np.flatnonzero(self.draws <= limit)
+        return (
+            self
+            if len(kept) == len(self.draws)
+            else replace(self, batch=_taken(self.batch, kept), draws=self.draws[kept])
+        )
+
+
+def _taken(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
+    """Without any column of a type from which Arrow cannot take rows."""
+    columns = {}
+    for name, array in zip(batch.schema.names, batch.columns, strict=True):
+        is_view = pa.types.is_string_view(array.type)
+        try:
+            columns[name] = (array.cast(pa.string()) if is_view else array).take(of_numpy(rows))
+        except pa.ArrowNotImplementedError:
+            continue
+    return pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+
+
+class SpareSampler:
+    """Keeps the rows with the lowest draws, and converts only those."""
+
+    def __init__(self, names: Sequence[str], seed: int) -> None:
+        self._names, self._seed = list(names), seed
+        self._most = min(max(CELLS // max(len(names), 1), LEAST_ROWS), MOST_ROWS)
+        self._limit = 1.0
+        self._pieces: list[_Piece] = []
+        self._style, self._places = Style(), dict[str, int]()
+
+    def start_file(self, file: Opened) -> dict[str, int]:
+        """Each column's place in it."""
+        uses, places = Counter(file.names), {name: place for place, name in enumerate(file.names)}
+        found = {name: name if name in places else match_name(name, file.names) for name in self._names}
+        self._style = file.style
+        self._places = {name: places[own] for name, own in found.items() if own and uses[own] == 1}
+        return self._places
+
+    def split(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Takes its sample from a batch, and gives the batch's other columns."""
+        if not self._places:
+            return batch
+        draws = seeded_uniform(to_values(batch[ROW], np.int64), self._seed)
+        self._pieces.append(
+            _Piece(batch.select([*self._places, ROW]), draws, self._style, self._places).below(self._limit)
+        )
+        if sum(len(piece.draws) for piece in self._pieces) > 1.5 * self._most:
+            self._thin()
+        return batch.select([name for name in batch.schema.names if name not in self._places])
+
+    def _thin(self) -> None:
+        draws = np.concatenate([piece.draws for piece in self._pieces])
+        if len(draws) > self._most:
+            self._limit = float(np.partition(draws, self._most - 1)[self._most - 1])
+        self._pieces = [own for piece in self._pieces if len((own := piece.below(self._limit)).draws)]
+
+    def finished(self, settings: DataSettings) -> Spare:
+        if not self._pieces:
+            return Spare()
+        self._thin()
+        read = {name: own for name in self._names if (own := self._converted(name, settings))}
+        rows = pa.concat_arrays([piece.batch[ROW] for piece in self._pieces])
+        batch = pa.RecordBatch.from_arrays([*(array for _, array in read.values()), rows], [*read, ROW])
+        return Spare({name: column for name, (column, _) in read.items()}, batch)
+
+    def _converted(self, name: str, settings: DataSettings, kind: Kind | None = None) -> tuple[Column, pa.Array] | None:
+        """None for a column that cannot be read, that some file lacks, or that is empty."""
+        if any(name not in piece.batch.schema.names for piece in self._pieces):
+            return None
+        reader, arrays = ColumnReader(kind, settings), []
+        try:
+            for _, alike in itertools.groupby(self._pieces, lambda own: (id(own.places), own.batch[name].type)):
+                pieces = list(alike)
+                reader.start_file(pieces[0].style, pieces[0].places[name] in pieces[0].style.bare)
+                array = reader.convert(pa.concat_arrays([piece.batch[name] for piece in pieces]))
+                arrays.append(decoded(array) if reader.kind else pa.nulls(len(array)))
+        except AmbiguousValue:
+            return self._converted(name, settings, "category")
+        except BadValue:
+            return None
+        if reader.kind is None:
+            return None
+        column = (
+            replace(reader.column(None), doubt=Doubt("can be read in two ways.", kind)) if kind else reader.column(None)
+        )
+        return column, pa.concat_arrays([array.cast(arrays[-1].type) for array in arrays])

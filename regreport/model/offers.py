@@ -1,0 +1,91 @@
+"""A change to the config, completed so that it runs as it is offered."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from regreport.data.frame import Frame
+from regreport.design.claims import Claim
+from regreport.design.evaluate import labels_of
+from regreport.design.matrix import Design
+from regreport.design.plan import covers
+from regreport.design.syntax import Term
+from regreport.model.study import Study
+
+Settings = dict[str, Any]  # whole top-level keys, each of which replaces the config's own
+_CODE_RULED_OUT_BY = {"intercept": "intercept", "predictors": "left_out", "predict": "extrapolation"}
+
+
+@dataclass(frozen=True)
+class Offer:
+    settings: Settings
+    lost_hypotheses: tuple[str, ...] = ()  # that the new model cannot test
+    changed_hypotheses: tuple[str, ...] = ()  # that it tests, but which then mean something else
+    loses_predictions: bool = False
+
+
+def completed(study: Study, design: Design, settings: Settings) -> Offer:
+    """With every other key that the new design would leave refused."""
+    config, settings = study.config, dict(settings)
+    if not {"response", "predictors", "intercept"} & settings.keys():
+        return Offer(settings)
+    survives = [_can_test(claim, study, design) for claim in study.claims]
+    if not all(survives):
+        settings["hypotheses"] = [own for own, stays in zip(config.hypotheses, survives, strict=True) if stays]
+    for key, terms in (("focus", study.plan.focus), ("keep", study.plan.keep)):
+        if (renamed := _still_named(terms, design)) != [term.text for term in terms]:
+            settings[key] = renamed
+    if loses_predictions := study.new_rows is not None and not _can_predict(study.new_rows, study, design):
+        settings["predict"] = []
+    ruled_out = {code for key, code in _CODE_RULED_OUT_BY.items() if key in settings}
+    if ruled_out & set(config.gates.fail_on):
+        codes = tuple(code for code in config.gates.fail_on if code not in ruled_out)
+        settings["gates"] = msgspec.to_builtins(msgspec.structs.replace(config.gates, fail_on=codes))
+    settings |= declared_types(study, (name for node in design.formula.variables() for name in node.columns()))
+    claims = list(zip(study.claims, survives, strict=True))
+    lost, changed = (tuple(claim.text for claim, stays in claims if stays == wanted) for wanted in (False, True))
+    return Offer(settings, lost, changed, loses_predictions)
+
+
+def declared_types(study: Study, names: Iterable[str]) -> Settings:
+    """The `columns` that say how to read any of these which the config does not use yet, and would ask about."""
+    plan, columns = study.plan, msgspec.to_builtins(study.config.columns)
+    unasked = [
+        name for name in names if name in plan.spare and not (name in plan.settings and plan.settings[name].type)
+    ]
+    doubted = [name for name in unasked if plan.spare[name].doubt or plan.spare[name].twins]
+    for name in doubted:
+        columns[name] = columns.get(name, {}) | {"type": plan.spare[name].kind}
+    return {"columns": columns} if doubted else {}
+
+
+def _can_test(claim: Claim, study: Study, design: Design) -> bool:
+    """A value other than zero is on the scale of the declared response."""
+    names = {study.fit.design.names[column] for column in np.flatnonzero(claim.rows.any(axis=0))}
+    return names <= set(design.names) and (design.formula.response == study.response or not claim.values.any())
+
+
+def _still_named(terms: Iterable[Term], design: Design) -> list[str]:
+    """A term that has taken another form is named by its column."""
+    names: list[str] = []
+    columns = {name for node in design.formula.variables() for name in node.columns()}
+    for term in terms:
+        if any(covers(term, own) for own in design.formula.predictors) or term.node in design.formula.variables():
+            names.append(term.text)
+        else:
+            names += [name for name in term.node.columns() if name in columns]
+    return list(dict.fromkeys(names))
+
+
+def _can_predict(rows: Frame, study: Study, design: Design) -> bool:
+    known = {name for node in study.plan.declared.variables() for name in node.columns()}
+    variables = design.formula.variables()
+    if any(not known.issuperset(node.columns()) for node in variables):
+        return False
+    levels = (
+        labels_of(node, rows).places_in(design.levels[node.name]) for node in variables if node.name in design.levels
+    )
+    return all(places.min() >= 0 for places in levels) and bool(np.isfinite(design.predictors(rows)).all())
