@@ -16,7 +16,7 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "exclude": "Rows to leave out, each with its reason.",
         "weights": "A term that gives each row's weight, inverse to its variance.",
         "intercept": "Whether the model has an intercept.",
-        "time": "The number or date column that gives the rows' order in time.",
+        "time": "The column that gives the rows' order in time: numbers, dates or an ordered category.",
         "errors": "The kind of standard errors.",
         "confidence": "The level of every interval.",
         "hypotheses": "Claims to test: > and < state the alternative, = is two-sided, an inner list is a joint test.",
