@@ -11,11 +11,12 @@ test: .venv/.dev pango
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 # Runs the tests with each library at the lowest version that pyproject.toml allows.
+# The shipped JSON Schema is as the newest msgspec writes it, so that one test is left out.
 test-lowest: pango
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	grep -oE '"[][a-z-]+>=[0-9.]+' pyproject.toml | grep -v setuptools | tr -d '"' | sed 's/>=/==/' >"$$away/lowest.txt"; \
 	$(PYTHON) -m venv "$$away/env"; "$$away/env/bin/pip" install -q -r "$$away/lowest.txt" -e ".[dev]"; \
-	"$$away/env/bin/pytest" -q -n auto --maxprocesses 4
+	"$$away/env/bin/pytest" -q -n auto --maxprocesses 4 -k "not test_the_shipped_schema_is_current"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

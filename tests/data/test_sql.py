@@ -11,7 +11,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from regreport.errors import RegreportError
+from regreport.config.schema import DataSettings
+from regreport.data.sources import open_source
+from regreport.errors import Refusal, RegreportError
 
 PASSWORD = "s3cret/w@rd"
 ESCAPED = "s3cret%2Fw%40rd"
@@ -63,6 +65,22 @@ def test_sqlite_mistakes(refusal, sqlite, tmp_path, monkeypatch):
     assert not (tmp_path / "b.db").exists()
 
 
+def test_an_sqlite_file_that_is_overwritten_in_mid_read_is_refused(sqlite, spool):
+    source = open_source(DataSettings(path=sqlite.name, sql="select * from t"), sqlite.parent, spool)
+    sqlite.write_bytes(sqlite.read_bytes().replace(b"2.5", b"9.5") + bytes(4096))
+    with pytest.raises(Refusal, match="changed while it was being read"):
+        source.read({"x": None})
+
+
+def test_a_locked_sqlite_file_is_no_fault_of_the_config(read, sqlite, monkeypatch):
+    monkeypatch.setattr("regreport.data.sources.sql.LOCK_SECONDS", 0)
+    with closing(sqlite3.connect(sqlite)) as writer:
+        writer.execute("begin exclusive")
+        with pytest.raises(RegreportError, match="locked") as caught:
+            read(path=sqlite.name, sql="select * from t")
+    assert caught.value.exit_code == 1
+
+
 @pytest.fixture(scope="module")
 def server(needs):
     """The port of a PostgreSQL server on loopback, with a table."""
@@ -101,6 +119,12 @@ def query(read, server, monkeypatch):
         return read(path=None, url_env="DB", sql=sql)
 
     return query
+
+
+def test_a_database_with_no_encoding_gives_text(query, server):
+    with psycopg.connect(url(server), autocommit=True) as connection:
+        connection.execute("create database plain encoding 'SQL_ASCII' template template0")
+    assert query("select 'Köln'::text as city", url(server).removesuffix("postgres") + "plain")["city"] == ["Köln"]
 
 
 def test_postgresql_is_read_in_batches(query, monkeypatch):

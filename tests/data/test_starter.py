@@ -70,3 +70,20 @@ def test_there_are_never_more_predictors_than_the_rows_can_bear(start):
 def test_a_wrong_response_is_refused(start, response, cause):
     with pytest.raises(Refusal, match=cause):
         start({"site": ["a", "b"] * 15, "price": numbers(1)}, response)
+
+
+def test_a_column_in_doubt_gets_its_likely_type_or_is_left_out(start):
+    columns = {
+        "season": ["2005-06", "2006-07", "2007-08"] * 10,
+        "area": [f"{value} m²" for value in numbers(1)],
+        "day": [20240101 + at for at in range(30)],
+        "sales": ["2.1M", "900K", "1.5M"] * 10,
+        "region": ["North", "north", "South"] * 10,
+        "essay": [f"{at}{'a' * 400}" for at in range(30)],
+        "price": numbers(2),
+    }
+    file = start(columns)
+    types = {name: column.type for name, column in file.config.columns.items()}
+    assert (file.config.id, file.config.predictors) == (None, ("season", "area"))
+    assert types == {"season": "category", "area": "number", "day": "date"}
+    assert all(said in file.text for said in ("quantities as text", "letter case"))

@@ -258,6 +258,6 @@ def shown(array: pa.Array, index: int) -> str:
     value = array[index : index + 1]
     try:
         text = str(value.to_pylist()[0])
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, KeyError):
         text = "?"
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -79,8 +79,15 @@ class DateParser:
         instants = days(array)
         zone = getattr(array.type, "tz", None)
         self.zone.is_given |= zone is not None
-        if zone not in (None, "UTC"):
+        if zone is None or zone == "UTC":
+            return instants
+        if zone.startswith(("+", "-")):  # older Arrows know only places
+            self.zone.learn(to_floats(instants), np.full(len(array), self._offset(f"00:00{zone}") / 86_400))
+            return instants
+        try:
             self._learn_zone(instants, pc.local_timestamp(array))
+        except pa.ArrowInvalid:
+            raise BadValue(0, _NOT_A_ZONE) from None
         return instants
 
     def parse(self, texts: pa.Array) -> pa.Array:

@@ -35,7 +35,7 @@ _LABEL = re.compile(
     r""".*\d\D{0,8}(?:[-–—]|\bto\b)\s*\D?\d.*  # a band, or a code in parts: 18-24
     |\d+\s*\+.*                                # an open band: 5+
     |\d+(?i:st|nd|rd|th|e|er|re|º|ª)\b.*       # a rank: 1st
-    |\d(?:[A-Z]+|[a-e])                        # a grade or a type: 2b, 4WD
+    |\d(?![KM]$)(?:[A-Z]+|[a-e])               # a grade or a type: 2b, 4WD
     |0\d+(?:[^\d:.,].*)?                       # a zero-padded code
     |\d{4}(?:/\d+|'?s)                         # a season or a decade: 2005/06, 1990s""",
     re.VERBOSE,

@@ -1,0 +1,42 @@
+"""Columns that are read in case they are of use, and must never get in the way."""
+
+import pyarrow as pa
+
+from regreport.config.schema import DataSettings
+from regreport.data.sources import open_source
+from regreport.data.table import ROW
+
+
+def read_both_ways(folder, spool, frame=None):
+    """The table of x alone, and with every other column as optional."""
+    source = open_source(DataSettings(path="a.csv"), folder, spool, frame)
+    alone = source.read({"x": None})
+    source = open_source(DataSettings(path="a.csv"), folder, spool, frame)
+    table = source.read({"x": None}, [*source.names, "absent"])
+    assert (table.reading, table.rows) == (alone.reading, alone.rows)
+    assert {tuple(batch.schema.names) for part in table.parts for batch in part.read()} == {(*table.columns, ROW)}
+    return table
+
+
+def test_ambiguous_text_is_a_category_and_what_cannot_be_read_is_left_out(tmp_path, spool, small_blocks):
+    rows = [
+        f"{at % 9};{at} kg;01/0{at % 9 + 1}/2024;1.{at:03};{'aA'[at % 2]};{['EU', 'NA'][at % 2]};{at}%;{at};1;2"
+        for at in range(300)
+    ]
+    rows[-1] = rows[-1].replace("%;299", "%;tbc")
+    (tmp_path / "a.csv").write_text("\n".join(["x;mass;day;mark;twins;region;share;late;same;same", *rows]))
+    table = read_both_ways(tmp_path, spool)
+    categories = dict.fromkeys(["mass", "day", "mark", "twins", "region"], "category")
+    assert {name: each.kind for name, each in table.columns.items()} == {"x": "number", **categories, "share": "number"}
+    assert not any(each.doubt or each.twins for each in table.columns.values())
+
+
+def test_they_do_not_decide_which_rows_are_totals(tmp_path, spool):
+    (tmp_path / "a.csv").write_text("x,u,v\n" + "".join(f"{at},1,2\n" for at in range(9)) + "3,9,18\n")
+    assert read_both_ways(tmp_path, spool).rows == 10
+
+
+def test_a_frames_other_columns(tmp_path, spool):
+    frame = pa.table({"x": [1, 2], "code": ["4", "6"], "list": [[1], [2]], "huge": [1, float("inf")]})
+    table = read_both_ways(tmp_path, spool, frame)
+    assert {name: each.kind for name, each in table.columns.items()} == {"x": "number", "code": "category"}
