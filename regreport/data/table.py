@@ -43,7 +43,7 @@ class Column:
     zoned: bool = False  # the dates say their time zone
     offsets: Offsets = ()  # of that zone, if they have one in common
     doubt: Doubt | None = None
-    twins: tuple[str, ...] = ()  # levels that differ only in letter case or spacing
+    twins: tuple[str, ...] = ()  # levels that differ only in case, spacing or a final stop
     longest: int = 0  # the characters in the longest level
 
 

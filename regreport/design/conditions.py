@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 
 from regreport.data.frame import Frame, Labels
 from regreport.data.scan import total
-from regreport.data.sources.doubts import twins_question
-from regreport.data.table import folded
+from regreport.data.sources.doubts import plain_spelling, twins_question
 from regreport.design.evaluate import COMPARISONS
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node, Term
@@ -40,7 +39,9 @@ async def absent_levels(plan: Plan) -> list[tuple[str, str]]:
     (found,) = await total(lambda frame: (_spellings(named, frame),))
     absent = []
     for name, level in named:
-        spellings = sorted(own for column, own in found if column == name and folded(own) == folded(level))
+        spellings = sorted(
+            own for column, own in found if column == name and plain_spelling(own) == plain_spelling(level)
+        )
         if spellings and level not in spellings:
             raise Refusal(f"No row has '{level}' as its {name}. {suggest(level, spellings)}")
         if len(spellings) > 1 and not plan.setting(Node("column", value=name)).type:
@@ -52,12 +53,12 @@ async def absent_levels(plan: Plan) -> list[tuple[str, str]]:
 
 def _spellings(named: Collection[tuple[str, str]], frame: Frame) -> Counter[tuple[str, str]]:
     """The named levels as the rows spell them, in any letter case."""
-    wanted = {(name, folded(level)) for name, level in named}
+    wanted = {(name, plain_spelling(level)) for name, level in named}
     found: Counter[tuple[str, str]] = Counter()
     for name in {name for name, _ in named}:
         column = frame.columns[name]
         assert isinstance(column, Labels)
-        found.update((name, own) for own in column.counts() if (name, folded(own)) in wanted)
+        found.update((name, own) for own in column.counts() if (name, plain_spelling(own)) in wanted)
     return found
 
 

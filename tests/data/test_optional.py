@@ -1,17 +1,20 @@
 """Columns that are read in case they are of use, and must never get in the way."""
 
+import pandas as pd
 import pyarrow as pa
+import pyreadstat
+import pytest
 
 from regreport.config.schema import DataSettings
 from regreport.data.sources import open_source
 from regreport.data.table import ROW
 
 
-def read_both_ways(folder, spool, frame=None):
+def read_both_ways(folder, spool, frame=None, path="a.csv"):
     """The table of x alone, and with every other column as optional."""
-    source = open_source(DataSettings(path="a.csv"), folder, spool, frame)
+    source = open_source(DataSettings(path=path), folder, spool, frame)
     alone = source.read({"x": None})
-    source = open_source(DataSettings(path="a.csv"), folder, spool, frame)
+    source = open_source(DataSettings(path=path), folder, spool, frame)
     table = source.read({"x": None}, [*source.names, "absent"])
     assert (table.reading, table.rows) == (alone.reading, alone.rows)
     assert {tuple(batch.schema.names) for part in table.parts for batch in part.read()} == {(*table.columns, ROW)}
@@ -40,3 +43,13 @@ def test_a_frames_other_columns(tmp_path, spool):
     frame = pa.table({"x": [1, 2], "code": ["4", "6"], "list": [[1], [2]], "huge": [1, float("inf")]})
     table = read_both_ways(tmp_path, spool, frame)
     assert {name: each.kind for name, each in table.columns.items()} == {"x": "number", "code": "category"}
+
+
+@pytest.mark.parametrize("path", ["a.feather", "a.sav"])
+def test_a_column_of_damaged_text_is_left_out(tmp_path, spool, refusal, path):
+    frame = pd.DataFrame({"x": [1.5, 2.5], "a": "p", "b": "q", "c": "r", "town": ["north", "south"]})
+    frame.to_feather(tmp_path / "a.feather", compression="uncompressed")
+    pyreadstat.write_sav(frame, tmp_path / "a.sav")
+    (tmp_path / path).write_bytes((tmp_path / path).read_bytes().replace(b"north", b"n\xffrth"))
+    assert list(read_both_ways(tmp_path, spool, path=path).columns) == ["x", "a", "b", "c"]
+    assert "Cannot read" in refusal(path=path)

@@ -86,4 +86,4 @@ def test_a_column_in_doubt_gets_its_likely_type_or_is_left_out(start):
     types = {name: column.type for name, column in file.config.columns.items()}
     assert (file.config.id, file.config.predictors) == (None, ("season", "area"))
     assert types == {"season": "category", "area": "number", "day": "date"}
-    assert all(said in file.text for said in ("quantities as text", "letter case"))
+    assert all(said in file.text for said in ("quantities as text", "differ only in case"))

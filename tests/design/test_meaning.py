@@ -87,6 +87,7 @@ def test_durations_say_their_unit():
         (SEASONS, {"predictors": ["a:x"]}),
         ([202211, 202212, 202301] * 20, {"predictors": ["x - 202211"]}),
         (["North", "north", "South"] * 20, {"errors": {"cluster": "x"}}),
+        (["North", "North.", "South"] * 20, {"predictors": ["x"]}),
         (["New York", "New  York", "Ohio"] * 20, {"by": "x"}),
         (["North", "north", "South"] * 20, {"where": 'x != "North"'}),
     ],
@@ -153,3 +154,11 @@ def test_an_overlong_level_is_refused_where_it_would_be_printed(role):
     with pytest.raises(Refusal, match="10,000 characters, and the limit"):
         results(TABLE.assign(x=texts), **role)
     assert kept('x != "p"', x=texts) == 60
+
+
+def test_a_frames_run_is_verified_against_the_frame_saved_as_parquet(tmp_path, cli):
+    table = TABLE.assign(g=pd.Categorical([4, 6, 8] * 20), b=pd.period_range("2020-01", periods=60, freq="M"))
+    table.to_parquet(tmp_path / "a.parquet")
+    run = analyse(table, ["a", "b", "g"]).write(tmp_path / "run", ["html"])
+    code, said = cli("verify", run, "--data", tmp_path / "a.parquet")
+    assert code in (0, 4), said  # a frame has no hash to check

@@ -107,6 +107,14 @@ class _Assembly:
                 self._leave_out(name)
         return places
 
+    def _check_damage(self, chunk: Chunk, places: dict[str, int], captions: Sequence[int]) -> None:
+        needed = {*captions, *(places[name] for name in self._required)}
+        for place, refusal in chunk.damaged.items():
+            if place in needed:
+                raise refusal
+        for name in [name for name in self.readers if places[name] in chunk.damaged]:
+            self._leave_out(name)
+
     def _leave_out(self, name: str) -> None:
         del self.readers[name]
         self.needs_completing = True
@@ -114,6 +122,7 @@ class _Assembly:
     def _typed(self, file: Opened, places: dict[str, int], chunks: Iterable[Chunk]) -> Iterator[Captioned]:
         before = 0
         for chunk in chunks:
+            self._check_damage(chunk, places, file.captions)
             captions, certain = captions_of(chunk, file.captions)
             if certain:
                 file.skipped["totals row"] += len(set(certain))

@@ -28,10 +28,15 @@ def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
         places, step = sorted(request), chunk_rows(len(request))
         with _reading(path, name) as file:
             for batch in _parquet_batches(file, places, step) if is_parquet else _feather_batches(file, places):
-                batch.validate(full=True)
+                columns = dict(zip(places, batch.columns, strict=True))
+                damaged = {place: damage for place, array in columns.items() if (damage := _damage(array, name))}
                 for start in range(0, batch.num_rows, step):
-                    arrays = zip(places, batch.slice(start, step).columns, strict=True)
-                    yield Chunk({at: with_periods_read(array, schema.field(at), request[at]) for at, array in arrays})
+                    arrays = {
+                        place: with_periods_read(array.slice(start, step), schema.field(place), request[place])
+                        for place, array in columns.items()
+                        if place not in damaged
+                    }
+                    yield Chunk(arrays, damaged=damaged)
 
     return Opened(name, names, chunks, text_columns(schema), Style(typed=True))
 
@@ -42,7 +47,19 @@ def _reading(path: Path, name: str) -> Iterator[pa.NativeFile]:
         with pa.OSFile(str(path)) as file:
             yield file
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Refusal(f"Cannot read {name}: {str(error).strip()[:200]} Save it again.") from None
+        raise _unreadable(name, error) from None
+
+
+def _damage(array: pa.Array, name: str) -> Refusal | None:
+    try:
+        array.validate(full=True)
+    except pa.ArrowException as error:
+        return _unreadable(name, error)
+    return None
+
+
+def _unreadable(name: str, error: Exception) -> Refusal:
+    return Refusal(f"Cannot read {name}: {str(error).strip()[:200]} Save it again.")
 
 
 def _parquet(file: pa.NativeFile) -> "pa.parquet.ParquetFile":

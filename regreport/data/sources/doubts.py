@@ -74,16 +74,21 @@ def order_in_time(levels: Collection[str]) -> tuple[str, ...] | None:
     return None
 
 
+def plain_spelling(level: str) -> str:
+    """The same for levels that differ only in letter case, spacing or a final stop."""
+    return folded(level).rstrip(".,;") or level
+
+
 def twins_among(levels: Collection[str]) -> tuple[str, ...]:
-    """The first few levels that differ only in letter case or spacing."""
+    """The first few levels that have one plain spelling."""
     spellings = defaultdict(list)
     for level in sorted(levels):
-        spellings[folded(level)].append(level)
+        spellings[plain_spelling(level)].append(level)
     return next((tuple(same[:3]) for same in spellings.values() if len(same) > 1), ())
 
 
 def twins_question(name: str, twins: Collection[str]) -> str:
     return (
-        f"'{name}' holds {listing(map(repr, twins))}, which differ only in letter case or spacing. Spell them alike "
-        "or, if they are different levels, give it 'type: category' under columns."
+        f"'{name}' holds {listing(map(repr, twins))}, which differ only in case, spacing or a final stop. "
+        "Spell them alike or, if they are different levels, give it 'type: category' under columns."
     )

@@ -1,7 +1,7 @@
 """Stata, SPSS and SAS files, with their variable and value labels."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,23 +37,41 @@ def open_labelled(path: Path, name: str, settings: DataSettings) -> Opened:
     about = read(metadataonly=True)[1]
     names = [each or "" for each in about.column_names]
 
-    def chunks(request: Request) -> Iterator[Chunk]:
+    def columns(request: Request) -> dict[int, pa.Array]:
         # Whether a column is fully labelled shows only in all of its values, so it is read whole.
         values, details = read(usecols=[names[place] for place in request], disable_datetime_conversion=True)
+        return {at: _column(values.pop(names[at]), names[at], details, kind, request[at]) for at in request}
 
-        def column(variable: str, wanted: Kind | None) -> pa.Array:
-            cells = values.pop(variable)
-            stored = details.readstat_variable_types[variable]
-            convert = time_conversion(kind, details.original_variable_types[variable] or "")
-            if convert and stored != "string":
-                return convert(np.array(cells, float))
-            array = _labelled(of_cells(cells), details.variable_value_labels.get(variable, {}), wanted)
-            return array.cast(pa.float32()) if stored == "float" and array.type == pa.float64() else array
-
-        yield Chunk({place: column(names[place], wanted) for place, wanted in request.items()})
+    def chunks(request: Request) -> Iterator[Chunk]:
+        try:
+            chunk = Chunk(columns(request))
+        except Refusal:
+            chunk = _column_by_column(columns, request)
+        yield chunk
 
     described = {place: label for place, label in enumerate(about.column_labels) if label}
     return Opened(name, [clean_name(each) for each in names], chunks, [], Style(typed=True), labels=described)
+
+
+def _column_by_column(read: Callable[[Request], dict[int, pa.Array]], request: Request) -> Chunk:
+    """One text in the wrong encoding fails a whole read, and its column may not be needed."""
+    arrays: dict[int, pa.Array] = {}
+    damaged = {}
+    for place, kind in request.items():
+        try:
+            arrays |= read({place: kind})
+        except Refusal as refusal:
+            damaged[place] = refusal
+    return Chunk(arrays, damaged=damaged)
+
+
+def _column(cells: list[Any], variable: str, details: Any, reader: str, kind: Kind | None) -> pa.Array:
+    stored = details.readstat_variable_types[variable]
+    convert = time_conversion(reader, details.original_variable_types[variable] or "")
+    if convert and stored != "string":
+        return convert(np.array(cells, float))
+    array = _labelled(of_cells(cells), details.variable_value_labels.get(variable, {}), kind)
+    return array.cast(pa.float32()) if stored == "float" and array.type == pa.float64() else array
 
 
 def _iconv_name(encoding: str) -> str:

@@ -49,7 +49,7 @@ def quantities_among(levels: Collection[str]) -> list[str]:
     A measure has many numbers in a few forms. Numbered labels, such as "1 Poor" and "2 Fair", have a form each.
     """
     numbers = sorted(level for level in levels if _QUANTITY.fullmatch(level) and not _LABEL.fullmatch(level))
-    dressed = [text for text in numbers if not re.fullmatch(r"[-−+\d.,]+", text)]
+    dressed = [text for text in numbers if not re.fullmatch(r"[-−+0-9.,]+", text)]
     forms = {re.sub(r"[-−+]?\d+(?:[.,'’\s]\d+)*", "0", text) for text in dressed}
     figures = {tuple(re.findall(r"\d+", text)) for text in numbers}
     is_measure = 2 * len(numbers) > len(levels) and len(forms) < min(len(figures), _MOST_FORMS)

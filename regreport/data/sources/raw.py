@@ -24,6 +24,7 @@ CHUNK_CELLS = 2_000_000
 class Chunk:
     columns: Mapping[int, pa.Array]
     lines: Sequence[int] | None = None  # where each row stands in the file
+    damaged: Mapping[int, Refusal] = field(default_factory=dict)  # in place of the columns that cannot be read
 
 
 @dataclass(frozen=True)
