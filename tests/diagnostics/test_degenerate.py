@@ -67,7 +67,7 @@ def changed(column, rows, value):
         ("leakage", "cube", linear().assign(cube=lambda table: table.y**3 + table.y), {}),
         ("leakage", "y / a", linear(), {"predictors": ["a", "y / a"]}),
         ("missing_code", "b", changed("b", [3, 8], -999), {}),
-        ("level_case", "g", changed("g", range(9), "P"), {}),
+        ("level_case", "g", changed("g", range(9), "P"), {"columns": {"g": {"type": "category"}}}),
         ("lost_level", "g", linear().assign(a=lambda table: table.a.where(table.g != "r")), {}),
         ("missing_rows", "a", changed("a", range(40), np.nan), {}),
         ("out_of_range", "a", changed("a", [5], 11), {"columns": {"a": {"range": [0, 10]}}}),
