@@ -6,9 +6,9 @@ import msgspec
 
 from regreport.archive.history import History, PastRun, history_folder, read_history
 from regreport.archive.manifest import NO_BASELINE, Inputs, read_group_names, read_manifest, read_snapshot
-from regreport.config.schema import ConfigFile, Gates
+from regreport.config.schema import ConfigFile
 from regreport.errors import Refusal
-from regreport.judge.codes import BASELINE_CODES
+from regreport.judge.gates import needs_baseline
 
 
 class Precedent(msgspec.Struct, frozen=True):
@@ -17,11 +17,6 @@ class Precedent(msgspec.Struct, frozen=True):
     baseline: msgspec.Raw = NO_BASELINE  # a Snapshot, as JSON
     repeats: str | None = None  # the time of the last run, if it had the same inputs
     groups: list[str] | None = None  # the baseline of an overview
-
-
-def needs_baseline(gates: Gates) -> bool:
-    limits = (gates.max_drift, gates.max_coefficient_shift, gates.min_coverage)
-    return any(limit is not None for limit in limits) or any(code in BASELINE_CODES for code in gates.fail_on)
 
 
 class Baselines:

@@ -56,7 +56,11 @@ def _anova_p(codes: Ints, residuals: Floats) -> float:
 
 def _is_measurement(label: Spare, residuals: Floats) -> bool:
     """Whole numbers, such as ages, along which the residuals run smoothly or whose values thin out at the ends."""
-    if label.numbers is None or label.codes is None or is_named_as_label(label.name):
+    if (
+        label.numbers is None
+        or label.codes is None
+        or (is_named_as_label(label.name) and "year" not in label.name.lower())
+    ):
         return False
     sizes = np.bincount(label.codes)
     means = np.bincount(label.codes, residuals) / sizes

@@ -14,7 +14,7 @@ from regreport.design.matrix import MAX_COLUMNS
 from regreport.design.survey import MAX_LEVELS
 from regreport.design.syntax import quoted
 from regreport.model.alternatives import Proposal
-from regreport.model.conclusions import Conclusions, Estimate, kind_of_change
+from regreport.model.conclusions import SIZE_SHARE, Conclusions, Estimate, kind_of_change
 from regreport.model.fit import least_squares, quick_fit
 from regreport.model.sandwich import with_errors
 from regreport.model.study import Study
@@ -22,6 +22,8 @@ from regreport.stats.arrays import Floats, Ints
 from regreport.stats.distributions import f_above, t_two_sided
 
 COLUMN_P = 0.001  # shared among the columns
+LEANING_P = 0.2
+PLAIN_P = 1e-6
 MIN_DF = 5
 REFITTED = 2
 LEAST_LEFT = 0.02  # of a conclusion's information: with less, the column is the predictor over again
@@ -44,29 +46,39 @@ class _Screened:
     df: int
     p: float
     gain: float
-    reverses: bool
-    changes: bool
+    gravity: int  # of the gravest change
 
 
 async def find_omitted(conclusions: Conclusions, columns: list[Spare]) -> Omitted | None:
     """The column that changes a conclusion most gravely, or else the one that adds most, if any adds clearly."""
     screened = [own for own in _screen(conclusions, columns) if own.p * len(columns) < COLUMN_P]
-    screened.sort(key=lambda own: (not own.reverses, not own.changes, -own.gain))
+    screened.sort(key=lambda own: (-own.gravity, -own.gain))
     tried = [
         _refit(conclusions, own, len(columns))
-        for own in screened[: REFITTED if screened and screened[0].changes else 1]
+        for own in screened[: REFITTED if screened and screened[0].gravity else 1]
     ]
     if not tried:
         return None
     best = min(tried, key=lambda own: (not reversals(own), not own.trial.changes))
-    others = dict.fromkeys(own.spare.name for own in screened if own.changes and own.spare.name != best.column)
+    others = dict.fromkeys(own.spare.name for own in screened if own.gravity and own.spare.name != best.column)
     return replace(best, others=list(others))
 
 
 def reversals(found: Omitted) -> list[str]:
-    """The conclusions that are significant both ways, with opposite signs."""
     alpha = found.conclusions.study.alpha
-    return [own.name for own in found.trial.changes if own.kind == "sign" and max(own.p_before, own.p_after) < alpha]
+    return [
+        own.name for own in found.trial.changes if own.kind == "sign" and _is_reversal(own.p_before, own.p_after, alpha)
+    ]
+
+
+def _is_reversal(p_before: float, p_after: float, alpha: float) -> bool:
+    """Of a change of sign: significant both ways, or a leaning that turns into its plain opposite."""
+    return p_before < alpha or (p_before < LEANING_P and p_after < PLAIN_P)
+
+
+def _moves(before: float, after: float) -> bool:
+    """A column that only widens or narrows an interval has confounded nothing."""
+    return abs(after - before) > SIZE_SHARE * abs(before)
 
 
 def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted:
@@ -76,6 +88,7 @@ def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted
     formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, screened.text])
     proposal = Proposal(f"With {screened.spare.name}", "challenge", formula)
     trial = run_on(frame, try_out(own, proposal, term_cost(len(frame), screened.df)))
+    trial = replace(trial, changes=[change for change in trial.changes if _moves(change.before, change.after)])
     return Omitted(trial, screened.spare.name, screened.p * tried, own, own.under(own.study.fit), [])
 
 
@@ -154,12 +167,14 @@ def _added(spare: Spare, text: str, along: Floats, products: Floats, base: _Base
     turned = base.directions @ right.T
     lengths = (base.directions**2).sum(axis=1)
     spreads = lengths + turned**2 @ (1 / np.maximum(left_over, 1e-8) - 1)
-    kinds = []
+    gravity = 0
     for old, shift, spread, length in zip(base.before, -turned @ (inverse * pull), spreads, lengths, strict=True):
         size, error = old.estimate + shift, float(np.sqrt(variance * spread))
         new = Estimate(old.name, size, error, t_two_sided(size / error, df_left), np.nan, np.nan)
-        if length > LEAST_LEFT * spread and (kind := kind_of_change(old, new, base.alpha)):
-            kinds.append(kind == "sign" and max(old.p, new.p) < base.alpha)
+        kind = kind_of_change(old, new, base.alpha)
+        reverses = kind == "sign" and _is_reversal(old.p, new.p, base.alpha) and length > 1e-6 * spread
+        if reverses or (kind and length > LEAST_LEFT * spread and _moves(old.estimate, new.estimate)):
+            gravity = max(gravity, 3 if reverses else 1 if kind == "size" else 2)
     gain = -len(base.basis) * np.log1p(-explained / rss) - term_cost(len(base.basis), df)
-    if (lengths > LEAST_LEFT * spreads).all() or any(kinds):
-        yield _Screened(spare, text, df, f_above(explained / df / variance, df, df_left), gain, any(kinds), bool(kinds))
+    if (lengths > LEAST_LEFT * spreads).all() or gravity:
+        yield _Screened(spare, text, df, f_above(explained / df / variance, df, df_left), gain, gravity)

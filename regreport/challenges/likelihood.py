@@ -15,10 +15,11 @@ from regreport.stats.distributions import log_choose
 EVIDENCE = 6  # a term that was searched for costs log n + this...
 LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this share
 MOST_SET_ASIDE = 3
+LAST_REMEDY = 10  # more for leaving out two rows or more, so that a better form is preferred
 
 
 def term_cost(rows: int, columns: int = 1) -> float:
-    return float(max(columns * np.log(rows) + EVIDENCE, LEAST_GAIN * rows))
+    return float(max(columns * np.log(rows) + EVIDENCE, LEAST_GAIN * rows * (1 + (columns - 1) / 6)))
 
 
 def rows_cost(rows: int, dropped: int) -> float:
@@ -78,4 +79,5 @@ class Likelihood:
         """The least deviance with up to three of its own worst rows left out, so that they decide nothing."""
         slack = np.maximum(1 - (self.basis**2).sum(axis=1), 1e-8)
         ranks = np.argsort(np.argsort(-(self.residuals**2) / slack, kind="stable"))
-        return min(self.deviance(ranks < count) for count in range(min(MOST_SET_ASIDE, self.df // 5) + 1))
+        counts = range(min(MOST_SET_ASIDE, self.df // 5) + 1)
+        return min(self.deviance(ranks < count) + (LAST_REMEDY if count > 1 else 0) for count in counts)

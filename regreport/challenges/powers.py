@@ -7,15 +7,20 @@ import numpy as np
 
 from regreport.challenges.form_search import Choice, costs, search
 from regreport.challenges.forms import Form, predictor_forms, response_forms
+from regreport.challenges.likelihood import Likelihood
 from regreport.challenges.trial import Trial, try_out
 from regreport.design.functions import FUNCTIONS
 from regreport.design.matrix import CodedTerm
+from regreport.design.syntax import Node, quoted
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions
 from regreport.model.study import Study
 
 MIN_DF = 6
 MIN_DISTINCT = 4
+SIZE_RATIO = 3  # of the largest value to the smallest
+SIZE_VALUES = 15
+LOGS_COST = 4.0
 MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
 
 
@@ -48,26 +53,58 @@ async def find_candidate(conclusions: Conclusions) -> Candidate | None:
         return None
     terms = _searchable(study)
     choice = _search(study, terms)
-    swaps = [
-        Swap(
-            coded.term.text,
-            form.texts,
-            [other.texts[0] for other in others if other.penalty is not None and len(other.texts) == 1],
-        )
-        for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True)
-        if form.penalty is not None
+    options = [
+        (_swaps_of(choice, terms, study), float(costs([choice.response, *choice.predictors], len(study.sample)).sum()))
     ]
-    becomes = {swap.term: swap.becomes for swap in swaps}
-    formula = study.plan.formula(
-        choice.response.texts[0], [new for text in study.plan.declared.texts for new in becomes.get(text, [text])]
-    )
-    if choice.response.penalty is not None:
-        swaps.insert(0, Swap(study.response.text, choice.response.texts, []))
+    if (logs := _all_logs(study, terms)) and _texts(logs) != _texts(options[0][0]):
+        options.append((logs, LOGS_COST))
+        options.sort(
+            key=lambda own: Likelihood.of(study, _proposal(study, own[0]), study.sample).robust_deviance() + own[1]
+        )
+    swaps, cost = options[0]
     if not swaps:
         return None
-    cost = float(costs([choice.response, *choice.predictors], len(study.sample)).sum())
-    trial = await try_out(conclusions, Proposal("Transformed", "transform", formula), cost)
-    return Candidate(trial, swaps, study.row_names(study.sample.take(choice.set_aside)))
+    set_aside = [] if swaps is logs else study.row_names(study.sample.take(choice.set_aside))
+    return Candidate(await try_out(conclusions, _proposal(study, swaps), cost), swaps, set_aside)
+
+
+def _texts(swaps: list[Swap]) -> dict[str, tuple[str, ...]]:
+    return {swap.term: swap.becomes for swap in swaps}
+
+
+def _proposal(study: Study, swaps: list[Swap]) -> Proposal:
+    becomes = _texts(swaps)
+    (response,) = becomes.get(study.response.text, [study.response.text])
+    predictors = [new for text in study.plan.declared.texts for new in becomes.get(text, [text])]
+    return Proposal("Transformed", "transform", study.plan.formula(response, predictors))
+
+
+def _swaps_of(choice: Choice, terms: list[CodedTerm], study: Study) -> list[Swap]:
+    swaps = [Swap(study.response.text, choice.response.texts, [])] if choice.response.penalty is not None else []
+    for coded, form, others in zip(terms, choice.predictors, choice.alternatives, strict=True):
+        if form.penalty is not None:
+            near = [other.texts[0] for other in others if other.penalty is not None and len(other.texts) == 1]
+            swaps.append(Swap(coded.term.text, form.texts, near))
+    return swaps
+
+
+def _all_logs(study: Study, terms: list[CodedTerm]) -> list[Swap]:
+    """The log of the response and of every predictor that is a size: one choice, and the usual one."""
+
+    def is_size(node: Node) -> bool:
+        spread = study.spread(node)
+        is_skewed = study.quartiles(node)[1] < spread.mean
+        return 0 < SIZE_RATIO * spread.low <= spread.high and is_skewed and study.distinct(node) >= SIZE_VALUES
+
+    sizes = [coded.term for coded in terms if is_size(coded.term.node)]
+    if not (sizes and _can_transform_response(study) and is_size(study.response.node)):
+        return []
+    return [Swap(term.text, (f"log({quoted(term.node.name)})",), []) for term in (study.response, *sizes)]
+
+
+def _can_transform_response(study: Study) -> bool:
+    response = study.response.node
+    return response.is_variable and not study.scale.steps and study.distinct(response) >= MIN_DISTINCT
 
 
 def _searchable(study: Study) -> list[CodedTerm]:
@@ -96,7 +133,7 @@ def _is_transformed(coded: CodedTerm) -> bool:
 def _search(study: Study, terms: list[CodedTerm]) -> Choice:
     rows, response = study.fit.on(study.sample), study.response
     responses = [Form((response.text,), (rows.y,))]
-    if response.node.is_variable and not study.scale.steps and study.distinct(response.node) >= MIN_DISTINCT:
+    if _can_transform_response(study):
         responses += response_forms(response.node.name, rows.y, study.spread(response.node))
     predictors = [
         [Form((text,), (column,)), *predictor_forms(text, node.name, column, study.spread(node))]

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from regreport.challenges.likelihood import Likelihood
+from regreport.challenges.likelihood import LAST_REMEDY, Likelihood
 from regreport.challenges.trial import Trial
 from regreport.data.frame import Frame
 from regreport.design.plan import Formula
@@ -39,7 +39,7 @@ def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Fr
             )
         cost = sum(trials[kind].cost for kind in key[1])
         if "rows" in kinds and (kept := trials["rows"].proposal.rows):
-            return likelihoods[key].deviance(~kept(frame)) + cost
+            return likelihoods[key].deviance(~kept(frame)) + LAST_REMEDY + cost
         return (likelihoods[key].robust_deviance() if is_robust else likelihoods[key].deviance()) + cost
 
     def gain(kind: Kind, given: frozenset[Kind], is_robust: bool = True) -> float:

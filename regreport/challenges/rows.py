@@ -24,6 +24,7 @@ GROUP_P = 0.05  # allowing for every group of that size
 FAR = 4  # robust standard deviations of a predictor
 FAR_P = 0.001
 SIZES = 40
+ONE_SIDED = 0.2
 MOST_IDS = 100
 
 
@@ -37,6 +38,7 @@ class Group:
     ids: list[str]
     shared_label: str | None  # a column in which they, and few others, have one level
     is_stretch: bool  # of time
+    is_one_sided: bool  # nearly all lie on one side of the fit to the others
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,15 @@ async def find_group(conclusions: Conclusions, declared: Likelihood) -> Group | 
     if trial.fit.obstacle or trial.fit.aliased != study.fit.aliased:
         return None
     ids = study.row_names(study.sample.take(np.flatnonzero(dropped)[:MOST_IDS]))
+    above = float((trial.fit.on(study.sample).e[dropped] > 0).mean())
     return Group(
-        trial, dropped, study.fit.n - trial.fit.n, ids, _shared_label(study, dropped), _is_stretch(study, dropped)
+        trial,
+        dropped,
+        study.fit.n - trial.fit.n,
+        ids,
+        _shared_label(study, dropped),
+        _is_stretch(study, dropped),
+        not ONE_SIDED < above < 1 - ONE_SIDED,
     )
 
 

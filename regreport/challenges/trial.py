@@ -1,6 +1,6 @@
 """A challenge's best find, refitted: what it concludes, and how much better it fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,9 +36,13 @@ async def try_out(conclusions: Conclusions, proposal: Proposal, cost: float) -> 
     slopes = scale_slopes(study, fit, study.sample)
     estimates = conclusions.under(fit, float(slopes.mean()))
     changes = conclusions.changes(conclusions.under(study.fit), estimates)
-    if fit.design.formula.response != study.response:
-        # An effect on another scale has a sign and a test, but no size that compares.
-        changes = [change for change in changes if change.kind != "size"]
+    # An effect in another form or on another scale has a sign and a test, but no size that compares.
+    is_rescaled, recoded = fit.design.formula.response != study.response, conclusions.recoded_by(fit.design)
+    changes = [
+        replace(change, is_coefficient=False) if is_other else change
+        for change in changes
+        if not ((is_other := is_rescaled or change.name in recoded) and change.kind == "size")
+    ]
     weighting = np.exp((study.fit.log_weights / study.fit.n - fit.log_weights / fit.n) / 2)
     spread = fit.sigma * np.exp(np.log(np.abs(slopes)).mean()) * weighting
     return Trial(

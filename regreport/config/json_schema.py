@@ -14,10 +14,11 @@ _ANY_SCALAR = ["string", "number", "boolean"]
 
 def json_schema() -> str:
     _, types = msgspec.json.schema_components([Config])
-    for kind, descriptions in DESCRIPTIONS.items():
-        keys = types[kind.__name__]["properties"]
-        for key in keys:
-            keys[key] = {"description": descriptions[key], **_as_loaded(keys[key])}
+    described = {kind.__name__: descriptions for kind, descriptions in DESCRIPTIONS.items()}
+    for name, kind in types.items():
+        for key, own in kind["properties"].items():
+            description = own.get("description") or described[name][key]
+            kind["properties"][key] = {"description": description, **_as_loaded(own)}
     root = types.pop("Config") | {"title": "regreport config"}
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": types}
     return json.dumps(schema, indent=1, ensure_ascii=False) + "\n"

@@ -16,6 +16,7 @@ Kind = Literal["number", "category", "date"]
 Format = Literal["html", "pdf", "csv"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Limit = Annotated[float, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=0)]
 Label = Annotated[str, Meta(max_length=MAX_LABEL)]
 Sentences = Annotated[str, Meta(max_length=MAX_SENTENCES)]
 KeyPath = tuple[str | int, ...]
@@ -75,15 +76,21 @@ class RidgeSettings(Keys, frozen=True):
 
 
 class Gates(Keys, frozen=True):
-    max_vif: Limit | None = None
-    min_r_squared: Share | None = None
-    min_rows: Annotated[int, Meta(ge=0)] | None = None
-    max_dropped: Share | None = None
-    fail_on: tuple[str, ...] = ()
-    max_drift: Limit | None = None
-    max_coefficient_shift: Limit | None = None
-    min_coverage: Share | None = None
-    max_age_days: Limit | None = None
+    max_vif: Annotated[Limit | None, Meta(description="The largest variance inflation factor allowed.")] = None
+    min_r_squared: Annotated[Share | None, Meta(description="The smallest R² allowed.")] = None
+    min_rows: Annotated[Count | None, Meta(description="The fewest rows that the model may use.")] = None
+    max_dropped: Annotated[Share | None, Meta(description="The largest share of rows that may be dropped.")] = None
+    fail_on: Annotated[tuple[str, ...], Meta(description="The codes of findings that fail the run.")] = ()
+    max_drift: Annotated[
+        Limit | None, Meta(description="The largest population stability index against the baseline, at p < 0.001.")
+    ] = None
+    max_coefficient_shift: Annotated[
+        Limit | None, Meta(description="The largest change in a coefficient, in standard errors of the difference.")
+    ] = None
+    min_coverage: Annotated[
+        Share | None, Meta(description="The smallest share of new rows inside the baseline's prediction intervals.")
+    ] = None
+    max_age_days: Annotated[Limit | None, Meta(description="The greatest age of the newest 'time' date.")] = None
 
 
 class Acceptance(Keys, frozen=True):

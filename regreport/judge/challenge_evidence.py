@@ -17,7 +17,7 @@ from regreport.challenges.spread import Spread
 from regreport.challenges.trial import Trial
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.influence import SUSPECT_COOKS, outlier_limit
-from regreport.judge.row_evidence import exclusion_of, symptoms_gone
+from regreport.judge.row_evidence import exclusion_of, gross_limit, symptoms_gone
 from regreport.judge.rule import Symptom
 from regreport.judge.story import story_of
 from regreport.measures import Measures
@@ -34,6 +34,8 @@ CODE_OF: dict[Kind, str] = {
     "slopes": "interaction",
     "spread": "heteroskedasticity",
 }
+MOST_EXCLUDED = 10
+CLEAR_GAIN = 10  # with less, a new form is no answer to a row that decides a conclusion
 _GRADES = {"pass": 0, "warn": 1, "fail": 2}
 
 
@@ -45,6 +47,7 @@ class Explanation(Generic[Detail]):
     changes: list[Change]
     narrowing: float  # the fall in the residual standard error
     error_gain: float  # the fall in the error on unseen rows
+    missed: float  # what its new forms add, over what the declared terms in their place explain
     touches_focus: bool
     to_predict: bool
     mended: list[Check]  # those that only the new model passes
@@ -70,7 +73,7 @@ def _subject(kind: Kind, found: Measures) -> str | None:
 
 
 def _explanation(kind: Kind, detail: Detail | None, found: Measures) -> Iterator[Explanation[Detail]]:
-    study, story = found.study, story_of(found.challenges)
+    study, story = found.study, story_of(found)
     if detail is None or kind not in story.standing | story.symptoms:
         return
     trial, before = found.challenges.trials[kind], found.every_check
@@ -92,6 +95,7 @@ def _explanation(kind: Kind, detail: Detail | None, found: Measures) -> Iterator
         error_gain=1 - trial.model.error.rmse / found.declared.error.rmse
         if trial.model and kind != "column"
         else np.nan,
+        missed=_missed(trial, found) if kind in ("scale", "curve") else 0,
         touches_focus=not changed
         or formula.response != study.response
         or any(study.is_focus(own.node) for own in changed),
@@ -105,6 +109,23 @@ def _explanation(kind: Kind, detail: Detail | None, found: Measures) -> Iterator
     )
 
 
+def _missed(trial: Trial, found: Measures) -> float:
+    formula, study = trial.fit.design.formula, found.study
+    new = {
+        name
+        for term in formula.predictors
+        if term not in study.plan.declared.predictors
+        for name in term.node.columns()
+    }
+    columns = [
+        own.columns.start for own in study.fit.design.terms if own.is_number and new & set(own.term.node.columns())
+    ]
+    if formula.response != study.response or not columns:
+        return 0.0
+    squares = np.array([found.added_variable[column - 1].partial_correlation for column in columns]) ** 2
+    return float((1 - trial.fit.rss / study.fit.rss) / (squares / (1 - squares)).sum())
+
+
 def _rows_cured(kind: Kind, trial: Trial, found: Measures) -> Iterator[Symptom]:
     """The rows that no longer stand out, or are left out."""
     study, unusual = found.study, found.influence.extremes.frame
@@ -113,16 +134,25 @@ def _rows_cured(kind: Kind, trial: Trial, found: Measures) -> Iterator[Symptom]:
         unusual = rows.where(np.isin(rows.row, unusual.row))
     old, new = study.fit.on(unusual), trial.fit.on(unusual)
     gone = ~trial.proposal.rows(unusual) if trial.proposal.rows else np.zeros(len(unusual), bool)
-    was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > outlier_limit(new.fit)
+    was, stays = np.abs(old.studentized) > outlier_limit(old.fit), np.abs(new.studentized) > gross_limit(new.fit.n)
     yield from (("outlier", name) for name in study.row_names(unusual.take(was & (gone | ~stays))))
     if not (was & stays & ~gone).any() or trial.extremes.outliers <= found.influence.outliers / 2:
         yield "outlier", None
-    yield from (("influence", name) for name in study.row_names(unusual.take(gone | (new.cooks < SUSPECT_COOKS))))
+    if kind != "rows" and found.challenges.rivals[kind].own_gain < CLEAR_GAIN:
+        return
+    calm = study.row_names(unusual.take(gone | (new.cooks < SUSPECT_COOKS)))
+    yield from (
+        ("influence", listing(own.ids)) for own in found.influence.deletions if own.ids and set(own.ids) <= set(calm)
+    )
 
 
 def group(found: Measures) -> Iterator[Explanation[Group]]:
     for own in _explanation("rows", found.challenges.group, found):
-        is_listed = own.detail.count == len(own.detail.ids) and not (own.detail.is_stretch or own.detail.shared_label)
+        is_listed = (
+            own.detail.count <= MOST_EXCLUDED
+            and not found.study.is_sampled
+            and not (own.detail.is_stretch or own.detail.shared_label)
+        )
         rows = found.study.sample.take(own.detail.in_sample)
         yield replace(own, offer=exclusion_of(found, rows.row.tolist()) if is_listed else None)
 
@@ -184,6 +214,7 @@ def column(found: Measures) -> Iterator[Explanation[Column]]:
         trial.changes,
         trial.narrowing,
         np.nan,
+        0,
         True,
         study.config.goal == "predict",
         [],

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from regreport.config.schema import Gates
 from regreport.design.evaluate import number_or_day
 from regreport.document import Outcome, Verdict
 from regreport.judge.codes import BASELINE_CODES
@@ -49,6 +50,7 @@ class Statistic:
     key: str  # under `gates`: max_ for a ceiling, min_ for a floor
     name: str
     of: Callable[[Subject], float | None]
+    needs_baseline: bool = False
     excuse: Callable[[Subject, float, bool], Excuse | None] = lambda subject, limit, holds: None
 
     @property
@@ -108,9 +110,15 @@ STATISTICS = (
     Statistic("min_r_squared", "R²", lambda on: on.found.study.fit.r_squared if on.found.study.fit.df else np.nan),
     Statistic("min_rows", "the number of rows used", lambda on: on.found.study.fit.n),
     Statistic("max_dropped", "the share of rows dropped", _dropped),
-    Statistic("max_drift", "the largest drift beyond chance", _drift),
-    Statistic("max_coefficient_shift", "the largest move of a coefficient", _shift),
-    Statistic("min_coverage", "the coverage of the last run's intervals", _coverage, _coverage_excuse),
+    Statistic("max_drift", "the largest drift beyond chance", _drift, needs_baseline=True),
+    Statistic("max_coefficient_shift", "the largest move of a coefficient", _shift, needs_baseline=True),
+    Statistic(
+        "min_coverage",
+        "the coverage of the last run's intervals",
+        _coverage,
+        needs_baseline=True,
+        excuse=_coverage_excuse,
+    ),
     Statistic("max_age_days", "the number of days between the newest row and today", _age),
 )
 
@@ -130,6 +138,11 @@ class FindingGate:
     open_findings: list[Raised]
     status: Outcome
     was_sought: bool
+
+
+def needs_baseline(gates: Gates) -> bool:
+    has_limit = any(own.needs_baseline and getattr(gates, own.key) is not None for own in STATISTICS)
+    return has_limit or any(code in BASELINE_CODES for code in gates.fail_on)
 
 
 def is_within(value: float, limit: float, is_ceiling: bool) -> bool:

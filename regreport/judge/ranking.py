@@ -66,7 +66,7 @@ def rank_models(found: Measures, findings: Sequence[Raised]) -> Ranking:
             is_eligible=is_set or is_open,
         )
 
-    story = story_of(found.challenges)
+    story = story_of(found)
     suggested = [
         *(trial.model for kind, trial in found.challenges.trials.items() if kind in story.standing - {"column"}),
         found.selection and found.selection.reduced,

@@ -15,10 +15,11 @@ from regreport.diagnostics.influence import Deletion, Row
 from regreport.judge.rule import Symptom
 from regreport.measures import Measures
 from regreport.model.offers import Offer
-from regreport.stats.distributions import t_two_sided
+from regreport.stats.distributions import t_critical
 
 MOST_NAMED = 3
 TAILS_DF = 5
+GROSS_P = 0.02
 AT_BOUND = 0.1  # of the rows
 _TESTS_OF = {
     "nonlinearity": (assumptions.SHAPE, assumptions.REPLICATES),
@@ -40,12 +41,11 @@ class Outliers:
     rows: list[Row]
     count: int  # that this finding is about
     total: int
-    is_first: bool
     deletion: Deletion | None  # of all the outliers; None if the fit hardly notices them
     sigma_fall: float
     hidden_spread: Check | None  # that the other rows show
     cured: list[Symptom]
-    tails_p: float  # that t errors on 5 degrees of freedom would put some row so far out
+    is_gross: bool  # beyond what heavy tails explain
     exclusion: Offer | None
 
     @property
@@ -67,19 +67,20 @@ def outliers(found: Measures) -> Iterator[Outliers]:
     # A row that a waiver names keeps a finding of its own, for the waiver to meet.
     waived = {waiver.subject for waiver in config.accept if waiver.finding == "outlier"}
     rest = [row for row in rows if row.id not in waived]
-    total = influence.outliers
+    total, gross = influence.outliers, gross_limit(found.study.fit.n)
     if (many := total - len(rows) + len(rest)) > MOST_NAMED and rest:
         yield Outliers(
-            rest[:MOST_NAMED], many, total, True, deletion, fall, hidden, cured, _tails_p(rest[0], found), None
+            rest[:MOST_NAMED], many, total, deletion, fall, hidden, cured, abs(rest[0].studentized) > gross, None
         )
         rows = [row for row in rows if row.id in waived]
     for row in rows:
         exclusion = exclusion_of(found, [row.row])
-        yield Outliers([row], 1, total, row is rows[0], deletion, fall, hidden, cured, _tails_p(row, found), exclusion)
+        yield Outliers([row], 1, total, deletion, fall, hidden, cured, abs(row.studentized) > gross, exclusion)
 
 
-def _tails_p(row: Row, found: Measures) -> float:
-    return found.study.fit.n * t_two_sided(row.studentized * np.sqrt(TAILS_DF / (TAILS_DF - 2)), TAILS_DF)
+def gross_limit(rows: int) -> float:
+    """The studentized residual that heavy tails, as t on 5 degrees of freedom, would rarely give any of so many rows."""
+    return float(t_critical(1 - GROSS_P / rows, TAILS_DF) / np.sqrt(TAILS_DF / (TAILS_DF - 2)))
 
 
 def exclusion_of(found: Measures, rows: list[int]) -> Offer | None:

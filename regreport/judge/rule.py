@@ -44,6 +44,7 @@ class Rule(Generic[Source, Evidence]):
     changes: Callable[[Evidence], Sequence[Change]] = lambda _: ()  # the conclusions that its refit changes
     rows: Callable[[Evidence], Sequence[str]] = lambda _: ()
     leads: Callable[[Evidence], object] = never  # as the best of the explanations
+    is_explanation: bool = False
     explains: Callable[[Evidence], Iterable[Symptom]] = lambda _: ()  # as a refit or the rows themselves show
     may_explain: tuple[str, ...] = ()  # the codes that it likely explains, with nothing to show it
 
@@ -126,7 +127,16 @@ def settle(findings: Iterable[Raised], waivers: Sequence[Acceptance], as_of: dat
 
 
 def _without_conflicts(findings: list[Raised]) -> list[Raised]:
-    """The first finding that would change the model, or its errors, keeps its offer."""
+    """The leading explanation keeps its offer. After it, so does the first that would change the model or its errors."""
+    leader = next((own for own in findings if own.rank == LEADING_RANK and not (own.cause or own.accepted)), None)
+    for at, own in enumerate(findings):
+        if (
+            leader
+            and own is not leader
+            and own.offer
+            and (own.rule.is_explanation or MODEL_KEYS & own.offer.settings.keys())
+        ):
+            findings[at] = replace(own, offer=None, yields_to=leader.code)
     for keys in _CONFLICTING:
         offering = [
             at for at, own in enumerate(findings) if own.offer and keys & own.offer.settings.keys() and not own.accepted

@@ -68,7 +68,7 @@ def _overturns(e: Explanation[Any]) -> bool:
     """It changes a conclusion, or shows that the declared form is far from the data."""
     if e.to_predict:
         return bool(e.changes) or e.error_gain >= SERIOUS_FALL or e.narrowing >= SERIOUS_FALL
-    return bool(e.changes) or (e.touches_focus and e.narrowing >= 0.08)
+    return bool(e.changes) or (e.touches_focus and (e.narrowing >= 0.08 or e.missed >= 0.5))
 
 
 def _explanation(rule: Rule[Measures, Explanation[E]]) -> Rule[Measures, Explanation[E]]:
@@ -76,6 +76,7 @@ def _explanation(rule: Rule[Measures, Explanation[E]]) -> Rule[Measures, Explana
         replace(
             rule,
             subject=lambda e: e.subject,
+            is_explanation=True,
             leads=lambda e: e.leads,
             offers=lambda e: e.offer,
             changes=lambda e: e.changes,
@@ -251,13 +252,13 @@ UNCENTRED_POWERS = _add(On[advice.Centring](
 # Unusual rows
 OUTLIER = _add(On[rows.Outliers](
     "outlier", 8, "residuals", rows.outliers, subject=lambda e: e.id, rows=lambda e: [row.id for row in e.rows],
-    serious=lambda e: e.deletion and (e.deletion.changes or (e.sigma_fall >= SERIOUS_FALL and e.tails_p < 0.02)),
+    serious=lambda e: e.deletion and (e.deletion.changes or (e.sigma_fall >= SERIOUS_FALL and e.is_gross)),
     note=lambda e: e.deletion is None,
     offers=lambda e: e.exclusion, changes=lambda e: e.deletion.changes if e.deletion else (),
     explains=lambda e: [*(("influence", row.id) for row in e.rows), *(e.cured if _outliers_matter(e) else [])],
 ))
 INFLUENTIAL_PAIR = _add(On[Deletion](
-    "influence", 7, "residuals", rows.pair_pulls, subject=lambda e: e.ids[0], rows=lambda e: e.ids,
+    "influence", 7, "residuals", rows.pair_pulls, subject=lambda e: listing(e.ids), rows=lambda e: e.ids,
     when=lambda e: _moves_an_estimate(e) and e.p < 0.005,
     serious=always,
     changes=lambda e: e.changes,
@@ -283,6 +284,7 @@ FITTED_EXACTLY = _add(On[list[str]](
 OUTLIER_GROUP = _explanation(On[Explanation[Group]](
     "outlier_group", 7, "challenges", challenge.group, rows=lambda e: e.detail.ids,
     serious=always,
+    may_explain=("nonlinearity", "non_normality", "autocorrelation", "forecast", "weak_model"),
 ))
 OMITTED_VARIABLE = _explanation(On[Explanation[challenge.Column]](
     "omitted_variable", 6, "challenges", challenge.column,
@@ -292,20 +294,21 @@ OMITTED_VARIABLE = _explanation(On[Explanation[challenge.Column]](
 TRANSFORM = _explanation(On[Explanation[Candidate]](
     "transform", 5, "transforms", challenge.powers,
     serious=_overturns,
+    may_explain=("nonlinearity", "non_normality"),
 ))
 CURVE = _explanation(On[Explanation[Curve]](
     "transform", 5, "challenges", challenge.curve,
     serious=_overturns,
+    may_explain=("nonlinearity", "non_normality"),
 ))
 INTERACTION = _explanation(On[Explanation[challenge.Slopes]](
     "interaction", 5, "challenges", challenge.slopes,
-    when=lambda e: e.detail.share >= 0.1 or e.detail.differing or e.changes,
     serious=lambda e: _overturns(e) or e.detail.reverses or (e.detail.share >= 0.1 and e.detail.differing),
 ))
 WEIGHTS = _explanation(On[Explanation[Spread]](
     "heteroskedasticity", 4, "challenges", challenge.spread,
-    when=lambda e: e.detail.ratio >= 3,
     serious=lambda e: e.changes or e.narrowing >= 0.2 or e.to_predict,
+    may_explain=("non_normality",),
 ))
 
 # Other challenges

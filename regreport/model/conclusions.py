@@ -77,7 +77,7 @@ class Change:
 def kind_of_change(before: Estimate, after: Estimate, alpha: float, margin: float = P_MARGIN) -> Kind | None:
     """The one rule for whether a conclusion changed: it reversed, crossed α, or moved much."""
     was, now = before.p < alpha, after.p < alpha
-    if (was or now) and before.estimate * after.estimate < 0:
+    if now and before.estimate * after.estimate < 0:
         return "sign"
     if was and after.p >= alpha and after.p > margin * before.p:
         return "lost"
@@ -114,6 +114,12 @@ class Conclusions:
         ]
         return sorted(found, key=lambda own: (KINDS.index(own.kind), -abs(own.after - own.before) / own.std_error))
 
+    def recoded_by(self, design: Design) -> set[str]:
+        """The names of the conclusions whose inputs have other terms in this design."""
+        new_terms = set(design.formula.predictors) ^ set(self.study.fit.design.formula.predictors)
+        columns = {name for term in new_terms for name in term.node.columns()}
+        return {own.name for own in self.items if any(columns.intersection(node.columns()) for node in own.inputs)}
+
     def changed_by(self, fit: Fit, margin: float = P_MARGIN) -> list[Change]:
         return self.changes(self.under(self.study.fit), self.under(fit), margin)
 
@@ -121,13 +127,11 @@ class Conclusions:
         """The same coefficients, where the other model has the same terms in their inputs; else the same step."""
         declared, design = self.study.fit.design, fit.design
         places = {name: place for place, name in enumerate(design.names)}
-        new_terms = set(design.formula.predictors) ^ set(declared.formula.predictors)
-        recoded = {name for term in new_terms for name in term.node.columns()}
+        recoded = self.recoded_by(design)
         rows = np.full((len(self.items), len(design.names)), np.nan)
         for row, own in zip(rows, self.items, strict=True):
             used = {declared.names[column]: own.weights[column] for column in np.flatnonzero(own.weights)}
-            is_recoded = any(recoded.intersection(node.columns()) for node in own.inputs)
-            if not is_recoded and used.keys() <= places.keys():
+            if own.name not in recoded and used.keys() <= places.keys():
                 row[:] = 0
                 row[[places[name] for name in used]] = list(used.values())
             elif own.step:

@@ -17,7 +17,7 @@ def read_both_ways(folder, spool, frame=None, path="a.csv"):
     source = open_source(DataSettings(path=path), folder, spool, frame)
     table = source.read({"x": None}, [*source.names, "absent"])
     assert (table.reading, table.rows) == (alone.reading, alone.rows)
-    assert {tuple(batch.schema.names) for part in table.parts for batch in part.read()} == {(*table.columns, ROW)}
+    assert {tuple(batch.schema.names) for part in table.parts for batch in part.read()} == {("x", ROW)}
     return table
 
 
@@ -30,8 +30,7 @@ def test_ambiguous_text_is_a_category_and_what_cannot_be_read_is_left_out(tmp_pa
     (tmp_path / "a.csv").write_text("\n".join(["x;mass;day;mark;twins;region;share;late;same;same", *rows]))
     table = read_both_ways(tmp_path, spool)
     categories = dict.fromkeys(["mass", "day", "mark", "twins", "region"], "category")
-    assert {name: each.kind for name, each in table.columns.items()} == {"x": "number", **categories, "share": "number"}
-    assert not any(each.doubt or each.twins for each in table.columns.values())
+    assert {name: each.kind for name, each in table.spare.columns.items()} == {**categories, "share": "number"}
 
 
 def test_they_do_not_decide_which_rows_are_totals(tmp_path, spool):
@@ -42,7 +41,7 @@ def test_they_do_not_decide_which_rows_are_totals(tmp_path, spool):
 def test_a_frames_other_columns(tmp_path, spool):
     frame = pa.table({"x": [1, 2], "code": ["4", "6"], "list": [[1], [2]], "huge": [1, float("inf")]})
     table = read_both_ways(tmp_path, spool, frame)
-    assert {name: each.kind for name, each in table.columns.items()} == {"x": "number", "code": "category"}
+    assert {name: each.kind for name, each in table.spare.columns.items()} == {"code": "category"}
 
 
 @pytest.mark.parametrize("path", ["a.feather", "a.sav"])
@@ -51,5 +50,15 @@ def test_a_column_of_damaged_text_is_left_out(tmp_path, spool, refusal, path):
     frame.to_feather(tmp_path / "a.feather", compression="uncompressed")
     pyreadstat.write_sav(frame, tmp_path / "a.sav")
     (tmp_path / path).write_bytes((tmp_path / path).read_bytes().replace(b"north", b"n\xffrth"))
-    assert list(read_both_ways(tmp_path, spool, path=path).columns) == ["x", "a", "b", "c"]
+    assert list(read_both_ways(tmp_path, spool, path=path).spare.columns) == ["a", "b", "c"]
     assert "Cannot read" in refusal(path=path)
+
+
+def test_only_a_sample_is_kept_and_batches_do_not_change_it(tmp_path, spool, monkeypatch):
+    monkeypatch.setattr("regreport.data.sources.spare.MOST_ROWS", 40)
+    (tmp_path / "a.csv").write_text("x,twice\n" + "".join(f"{at},{2 * at}\n" for at in range(1, 1001)))
+    whole = read_both_ways(tmp_path, spool).spare.batch
+    monkeypatch.setattr("regreport.data.sources.text.BLOCK_BYTES", 512)
+    assert read_both_ways(tmp_path, spool).spare.batch == whole
+    assert whole["twice"].to_pylist() == [2 * row for row in whole[ROW].to_pylist()]
+    assert whole.num_rows == 40

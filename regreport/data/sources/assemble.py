@@ -101,6 +101,9 @@ class _Assembly:
     def _typed(self, file: Opened, places: dict[str, int], chunks: Iterable[Chunk]) -> Iterator[Captioned]:
         before = 0
         for chunk in chunks:
+            for place in {*file.captions, *(places[name] for name in self.readers)} & chunk.damaged.keys():
+                raise chunk.damaged[place]
+            self._spare.leave_out(name for name, place in places.items() if place in chunk.damaged)
             captions, certain = captions_of(chunk, file.captions)
             if certain:
                 file.skipped["totals row"] += len(set(certain))

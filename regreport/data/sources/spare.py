@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,6 +67,10 @@ class SpareSampler:
         self._style = file.style
         self._places = {name: places[own] for name, own in found.items() if own and uses[own] == 1}
         return self._places
+
+    def leave_out(self, names: Iterable[str]) -> None:
+        for name in set(names).intersection(self._names):
+            self._names.remove(name)
 
     def split(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Takes its sample from a batch, and gives the batch's other columns."""

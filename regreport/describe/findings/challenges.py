@@ -14,6 +14,8 @@ from regreport.judge.challenge_evidence import Clustered, Column, Explanation, L
 from regreport.measures import Measures
 from regreport.wording import capitalised, count, listing, number, p_clause, percent, sentences, short, supported
 
+MOST_NAMED = 8
+
 
 def _outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
     """What the refit does to the conclusions, the errors and the checks."""
@@ -24,7 +26,8 @@ def _outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
         clauses.append(error)
     elif e.narrowing >= 0.005:
         clauses.append(
-            f"the miss on a typical row falls by {percent(e.narrowing)}" + (f", while {error}" if error else "")
+            f"the miss on a typical row falls by {percent(e.narrowing)}"
+            + (f", though {error}" if e.error_gain <= -0.01 else "")
         )
     passing, worse = (listing(check.test.asks.lower() for check in own) for own in (e.mended, e.worsened))
     return sentences(
@@ -39,8 +42,8 @@ def _outlier_group(e: Explanation[Group], found: Measures) -> Said:
     group = e.detail
     shared = f" They share a level of {group.shared_label}." if group.shared_label else ""
     shared = " They are one stretch of time." if group.is_stretch else shared
-    such_as = "" if group.count <= 6 else "among them "
-    opening = f"{count(group.count, 'row')} do not follow the fit to the others: {such_as}{phrases.rows(found.study, group.ids[:6])}."
+    such_as = "" if group.count <= MOST_NAMED else "among them "
+    opening = f"{count(group.count, 'row')} do not follow the fit to the others: {such_as}{phrases.rows(found.study, group.ids[:MOST_NAMED], MOST_NAMED)}."
     effect = (
         phrases.change(e.changes[0]) if e.changes else f"the residual standard error falls by {percent(e.narrowing)}"
     )

@@ -23,7 +23,7 @@ def _outlier(e: Outliers, found: Measures) -> Said:
         )
     message = f"Check {phrases.called(study, e.id)}: {_gap(e.rows[0], study)}."
     action = f"If the record is wrong, correct it{', or exclude it with the reason' if e.exclusion else ''}."
-    return sentences(message, _without(e) if e.is_first else None), action
+    return sentences(message, _without(e)), action
 
 
 def _gap(row: Row, study: Study) -> str:
