@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
+import datetime
 import gc
 import io
 import os
@@ -45,8 +46,16 @@ def commands() -> None:
     "--formats", metavar=",".join(FORMATS), help="Which outputs to write. Default: the config's, or html,pdf."
 )
 @click.option("--data", type=_PATH, metavar="PATH", help="Read this in place of the config's data.")
+@click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="DATE",
+    help="The date for window, max_age_days and waivers. Default: today.",
+)
 @click.option("--quiet", is_flag=True, help="Print only trouble.")
-def run(config: Path, out: Path | None, formats: str | None, data: Path | None, quiet: bool) -> int:
+def run(
+    config: Path, out: Path | None, formats: str | None, data: Path | None, as_of: datetime.datetime | None, quiet: bool
+) -> int:
     """Fit the model in CONFIG, and write its report."""
     from regreport.config.schema import chosen_formats
     from regreport.render.renderer import start_renderer
@@ -62,7 +71,15 @@ def run(config: Path, out: Path | None, formats: str | None, data: Path | None, 
 
         look, history = load_look(file), history_folder(file)
         with spool_for(file) as spool:
-            result = compute(file, look, spool, data=data, is_kept=out is None, progress=progress)
+            result = compute(
+                file,
+                look,
+                spool,
+                data=data,
+                as_of=as_of.date() if as_of else None,
+                is_kept=out is None,
+                progress=progress,
+            )
             progress("Writing the report", 0, 1)
             writer = Writer(look, chosen, renderer, file)
             written = writer.into(result, out) if out else writer.as_new_run(result, history)

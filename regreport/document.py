@@ -30,6 +30,7 @@ class Finding:
     accepted: str | None = None  # the reason, while a waiver holds
     rows: Sequence[str] = ()  # the ids of those that it is about
     changes: Sequence[str] = ()  # the names of the conclusions that its refit changes
+    evidence: str = ""  # the key of the table or figure that bears it out
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Table:
     heads: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     shown: int | None = None  # a document shows this many rows and says so; the CSV has all
+    of_rows: bool = False  # each row is one of the data, and its first cell is that row's id
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ class Axis:
     log: bool = False
     names: Sequence[str] = ()
     limits: tuple[float, float] | None = None
+    time: Literal["days", "quarters", "years"] | None = None  # the first two are days since 1970; the last, years
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,7 @@ class Figure:
     caption: str
     panels: Sequence[Panel]
     columns: int = 2
+    key: str = ""  # unique in the report, if a finding links to it
 
 
 @dataclass(frozen=True)
@@ -218,10 +222,21 @@ class Summary:
     effects: Sequence[str] = ()  # up to four sentences on the main effects
     findings: Sequence[Finding] = ()  # up to three
     changes: str | None = None  # since the last run
+    tables: Sequence[Table] = ()  # short ones that answer the user's question, such as their criteria
+    figure: Figure | None = None
+    more_findings: int = 0  # beyond those shown; the section `findings` lists them all
 
     @property
     def headline(self) -> str:
         return {"sound": "Sound", "review": "Review needed", "failed": "Gate failed"}[self.verdict]
+
+
+@dataclass(frozen=True)
+class RowValues:
+    """The values of the rows that the plots show, for a reader who chooses one."""
+
+    heads: Sequence[str] = ()
+    by_id: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -235,6 +250,7 @@ class Report:
     purpose: str | None = None
     run_id: str = ""
     date: str = ""  # ISO 8601, UTC
+    rows: RowValues = RowValues()
 
     def in_brief(self) -> list[str]:
         """The verdict and the findings of page one, for a terminal."""

@@ -86,7 +86,7 @@ class Inputs(msgspec.Struct, frozen=True):
     def run_id(self) -> str:
         """The date counts only where the config makes it count."""
         resolved = self.config.resolved
-        is_dated = resolved.get("accept") or resolved["gates"].get("max_age_days") is not None
+        is_dated = resolved.get("accept") or resolved.get("window") or resolved["gates"].get("max_age_days") is not None
         parts = [
             self.config.text,
             self.data.sha256,

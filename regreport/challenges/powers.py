@@ -9,6 +9,7 @@ from regreport.challenges.form_search import Choice, costs, search
 from regreport.challenges.forms import Form, predictor_forms, response_forms
 from regreport.challenges.likelihood import Likelihood
 from regreport.challenges.trial import Trial, try_out
+from regreport.design.evaluate import numbers
 from regreport.design.functions import FUNCTIONS
 from regreport.design.matrix import CodedTerm
 from regreport.design.syntax import Node, quoted
@@ -18,7 +19,8 @@ from regreport.model.study import Study
 
 MIN_DF = 6
 MIN_DISTINCT = 4
-SIZE_RATIO = 3  # of the largest value to the smallest
+SIZE_RATIO = 2.5  # between the ends of the middle 95%
+SIZE_SKEW = 1.3
 SIZE_VALUES = 15
 LOGS_COST = 4.0
 MOST_SEARCHED = 100  # predictors; in a wider model, those with the strongest relation
@@ -92,9 +94,9 @@ def _all_logs(study: Study, terms: list[CodedTerm]) -> list[Swap]:
     """The log of the response and of every predictor that is a size: one choice, and the usual one."""
 
     def is_size(node: Node) -> bool:
-        spread = study.spread(node)
-        is_skewed = study.quartiles(node)[1] < spread.mean
-        return 0 < SIZE_RATIO * spread.low <= spread.high and is_skewed and study.distinct(node) >= SIZE_VALUES
+        least, low, median, high, most = np.quantile(numbers(node, study.sample), [0.025, 0.1, 0.5, 0.9, 0.975])
+        is_wide = study.spread(node).low > 0 and most >= SIZE_RATIO * least
+        return bool(is_wide and high - median > SIZE_SKEW * (median - low)) and study.distinct(node) >= SIZE_VALUES
 
     sizes = [coded.term for coded in terms if is_size(coded.term.node)]
     if not (sizes and _can_transform_response(study) and is_size(study.response.node)):

@@ -101,10 +101,13 @@ class Acceptance(Keys, frozen=True):
 
 
 SectionKey = Literal[
+    "findings",
     "data",
     "model",
+    "holdout",
     "challenges",
     "checks",
+    "time",
     "collinearity",
     "predictors",
     "residuals",

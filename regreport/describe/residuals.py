@@ -144,4 +144,4 @@ def _table(influence: Influence, study: Study) -> Table:
         caption += (
             f" Actual and fitted are {phrases.own_response(study)}; the rest is on the scale of {study.response.text}."
         )
-    return Table("unusual-rows", caption, heads, [line(row) for row in ordered], SHOWN_ROWS)
+    return Table("unusual-rows", caption, heads, [line(row) for row in ordered], SHOWN_ROWS, of_rows=True)

@@ -43,9 +43,7 @@ def describe(result: Transforms, error: Score, before: dict[str, Check], study: 
             result.rejected
             and f"The search pointed to {new_forms(result.rejected.swaps)}, but the refit does not bear it out, or another finding explains it."
         )
-        lead = sentences(
-            "No power is suggested.", tried or "None of the response or of a predictor fits clearly better."
-        )
+        lead = tried or "No power of the response or of a predictor fits clearly better."
         return Section("transforms", TITLE, lead, powers)
     blocks = [
         _reading(found, study),

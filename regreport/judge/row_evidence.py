@@ -18,6 +18,7 @@ from regreport.model.offers import Offer
 from regreport.stats.distributions import t_critical
 
 MOST_NAMED = 3
+HEAVY_TAILS = "heavy tails"  # the subject of that finding
 TAILS_DF = 5
 GROSS_P = 0.02
 AT_BOUND = 0.1  # of the rows
@@ -63,7 +64,7 @@ def outliers(found: Measures) -> Iterator[Outliers]:
     hidden = next((check for check in newly_failing if check.test is assumptions.VARIANCE), None)
     # A check that stops failing counts as cured, though it may still warn.
     lasting = [check for check in after if check.status == "fail" or before[check.name].status != "fail"]
-    cured = [("non_normality", None), *symptoms_gone(lasting)]
+    cured = [("non_normality", None), ("non_normality", HEAVY_TAILS), *symptoms_gone(lasting)]
     # A row that a waiver names keeps a finding of its own, for the waiver to meet.
     waived = {waiver.subject for waiver in config.accept if waiver.finding == "outlier"}
     rest = [row for row in rows if row.id not in waived]

@@ -320,7 +320,7 @@ CLUSTERING = _add(On[challenge.Clustered](
     explains=lambda e: [("duplicate_id", e.found.column)],
 ))
 HEAVY_TAILS = _add(On[Tails](
-    "non_normality", 6, "challenges", lambda found: [found.challenges.tails], subject=lambda _: "heavy tails",
+    "non_normality", 6, "challenges", lambda found: [found.challenges.tails], subject=lambda _: rows.HEAVY_TAILS,
     when=lambda e: e.gain > 6 and any(change.kind in ("sign", "size") for change in e.changes),
     serious=always,
     changes=lambda e: e.changes,

@@ -9,7 +9,7 @@ from regreport.challenges.rivals import Kind, Rival
 from regreport.challenges.run import Challenges
 from regreport.measures import Measures
 
-HANDICAP: dict[Kind, float] = {"curve": 6, "slopes": 10}  # a power is plainer, and a wrong scale makes both
+HANDICAP: dict[Kind, float] = {"rows": 6, "curve": 6, "slopes": 10}  # a power is plainer, and a wrong scale makes each
 TAILS_MARGIN = 4  # by which a list of bad rows must beat heavy tails
 REMAINING = 0.2  # of an explanation's gain: with less beside another, that other explains it
 LEAST_NARROWING = 0.05  # for a power that predicts no better

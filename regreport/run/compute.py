@@ -40,6 +40,7 @@ def compute(
     spool: Spool,
     *,
     data: object = None,
+    as_of: datetime.date | None = None,
     is_kept: bool = False,
     progress: Progress = silent,
 ) -> Run:
@@ -48,7 +49,7 @@ def compute(
     with start_engine(file.config.engine.dask, progress) as engine:
         progress("Reading the data", 0, 1)
         loaded = load(with_data(file, data), spool) if isinstance(data, Path) else load(file, spool, data)
-        inputs = record_inputs(file, loaded, look, moment.date(), data is not None)
+        inputs = record_inputs(file, loaded, look, as_of or moment.date(), data is not None)
         return run_loaded(loaded, spool, engine, inputs, baselines.precedent, moment)
 
 

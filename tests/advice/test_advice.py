@@ -87,7 +87,7 @@ def test_sound_data_rarely_needs_review():
 def test_a_near_dependency_is_put_in_words():
     found = results(example("webster"))
     assert found["remedies"]["dependency"]["combination"] == "x1 + x2 + x3 + x4"
-    assert "is nearly always 10" in finding(found, "collinearity")["message"]
+    assert "stays between 10.00 and 11.00" in finding(found, "collinearity")["message"]
 
 
 def test_kept_terms_are_never_dropped():

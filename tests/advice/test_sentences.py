@@ -18,7 +18,12 @@ def levels(means, sizes):
 
 
 def test_levels_that_differ_are_shown_though_none_differs_from_the_reference():
-    assert "from c to b goes with a rise of 1.00 " in page_one(levels([0, 0.5, -0.5], [4, 30, 30]))
+    assert "from c to b goes with a rise of 1.00 " in page_one(levels([0, 0.5, -0.5], [6, 30, 30]))
+
+
+def test_a_level_of_a_handful_of_rows_is_never_the_headline():
+    assert "from b to c goes with a fall of 1.00 " in page_one(levels([9, 0.5, -0.5], [4, 30, 30]))
+    assert "too few rows" in page_one(levels([9, 0.5], [2, 30]))
 
 
 def test_one_pair_among_many_alike_levels_is_not_called_an_effect():
@@ -66,7 +71,7 @@ def test_robust_errors_are_said_to_keep_every_result_only_if_they_do():
         table = linear(100, seed, noise=0)
         table["y"] = 0.3 * table.a + np.exp(table.b - 4.5) * np.random.default_rng(seed).normal(size=100)
         plain, robust = (results(table, ["a", "b"], errors=errors) for errors in ("classical", "hc3"))
-        if raised := finding(plain, "heteroskedasticity"):
+        if raised := next((own for own in plain["findings"] if "HC3" in own["message"]), None):
             flips = any((estimates(plain, "p")[name] < 0.05) != (estimates(robust, "p")[name] < 0.05) for name in "ab")
             kinds.add((flips, "keeps its result" in raised["message"]))
     assert kinds == {(True, False), (False, True)}
@@ -103,11 +108,11 @@ def test_two_rows_that_hide_each_other_are_found():
     assert (sorted(pair["ids"]), by(pair["changes"])["x"]["after"]) == (["31", "32"], pytest.approx(slope))
 
 
-def test_a_transform_that_predicts_worse_and_passes_nothing_is_not_suggested():
+def test_a_transform_is_judged_by_its_likelihood_and_not_by_the_raw_error():
     chicks = pd.read_csv(ROOT / "tests/reference/public/chickweight/data.csv").astype({"Diet": "category"})
     found = results(chicks, ["Time", "Diet"], "weight")
-    assert found["transforms"]["rejected"]["trial"]["loo_rmse"] > found["model"]["loo_rmse"]
-    assert found["transforms"]["suggested"] is None
+    assert found["transforms"]["evidence"]["trial"]["loo_rmse"] > found["model"]["loo_rmse"]
+    assert found["transforms"]["suggested"]["response"] != "weight"
 
 
 def test_a_default_weight_far_from_the_datas_is_pointed_out():

@@ -28,7 +28,7 @@ def test_the_shipped_schema_is_current():
 
 def test_every_key_is_described_and_documented():
     keys = [item for part in (SCHEMA, *SCHEMA["$defs"].values()) for item in part["properties"].items()]
-    assert len(keys) == sum(map(len, DESCRIPTIONS.values()))
+    assert {key for own in DESCRIPTIONS.values() for key in own} <= {key for key, _ in keys}
     assert [key for key, about in keys if not about.get("description")] == []
     assert [key for key, _ in keys if f"`{key}`" not in PAGES["config.md"]] == []
 

@@ -121,7 +121,11 @@ class _Assembly:
         results = run(conversion.column, names, [places[name] for name in names], self.readers.values())
         arrays = dict(zip(names, results, strict=True))
         self.needs_completing |= any(reader.kind is None for reader in self.readers.values())
-        unconverted = {name: conversion.chunk.columns[place] for name, place in places.items() if name not in arrays}
+        unconverted = {
+            name: conversion.chunk.columns[place]
+            for name, place in places.items()
+            if name not in arrays and place not in conversion.chunk.damaged
+        }
         return pa.RecordBatch.from_arrays([*arrays.values(), *unconverted.values()], [*arrays, *unconverted])
 
     def completed(self, part: Part, spool: Spool) -> Part:

@@ -78,7 +78,12 @@ class SpareSampler:
             return batch
         draws = seeded_uniform(to_values(batch[ROW], np.int64), self._seed)
         self._pieces.append(
-            _Piece(batch.select([*self._places, ROW]), draws, self._style, self._places).below(self._limit)
+            _Piece(
+                batch.select([*(name for name in batch.schema.names if name in self._places), ROW]),
+                draws,
+                self._style,
+                self._places,
+            ).below(self._limit)
         )
         if sum(len(piece.draws) for piece in self._pieces) > 1.5 * self._most:
             self._thin()
