@@ -162,6 +162,8 @@ class ScatterMatrix:
     caption: str
     labels: Sequence[str]
     values: Values  # rows by labels
+    ids: Sequence[str] = ()  # one for each row
+    key: str = ""  # as a Figure's
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from regreport.render.tables import SetTable, set_table
 TEXT_WIDTH = 474  # points, on either paper
 _GUTTER = 18
 _PHONE_WIDTH = 260
-_MOST_CELLS_ON_PHONES = 4
+_MOST_CELLS_ON_PHONES = 5
 _LONGEST_ID = 300  # points at size 7
 _MONTHS = "January February March April May June July August September October November December"
 
@@ -56,6 +56,7 @@ class Page:
 def set_page(numbered: NumberedReport, look: Look, for_phones: bool) -> Page:
     setter = _Setter(readable(look.accent), for_phones)
     report, when = numbered.report, numbered.moment
+    summary = _summary(numbered, setter)
     sections = [
         {
             "key": section.key,
@@ -76,7 +77,7 @@ def set_page(numbered: NumberedReport, look: Look, for_phones: bool) -> Page:
         "run_id": report.run_id,
         "timestamp": when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else "",
         "date": f"{when.day} {_MONTHS.split()[when.month - 1]} {when.year}" if when else "",
-        "summary": report.summary,
+        "summary": summary,
         "commentary": numbered.commentary,
         "sections": sections,
         "left_out": list(numbered.left_out),
@@ -84,6 +85,18 @@ def set_page(numbered: NumberedReport, look: Look, for_phones: bool) -> Page:
         "row_ids": [shorten(row_id, _LONGEST_ID, 7) for row_id in setter.row_numbers],
     }
     return Page(variables, setter.drawings)
+
+
+def _summary(numbered: NumberedReport, setter: "_Setter") -> dict[str, Any] | None:
+    summary = numbered.report.summary
+    if summary is None:
+        return None
+    blocks = [setter.set(block, compact=True) for block in numbered.summary_blocks]
+    return vars(summary) | {
+        "headline": summary.headline,
+        "tables": [block for block in blocks if isinstance(block, SetTable)],
+        "figure": next((block for block in blocks if isinstance(block, SetFigure)), None),
+    }
 
 
 class _Setter:
@@ -95,14 +108,14 @@ class _Setter:
         self.indents: set[int] = set()
         self.drawings: list[Drawing] = []
 
-    def set(self, block: Block | Numbered) -> object:
+    def set(self, block: Block | Numbered, compact: bool = False) -> object:
         match block:
             case str():
                 return {"kind": "paragraph", "text": block}
             case Numbered(number, Table() as table):
                 return self._table(table, number)
             case Numbered(number, Figure() as figure):
-                return self._figure(figure, number)
+                return self._figure(figure, number, compact)
             case Numbered(number, ScatterMatrix() as matrix):
                 return self._matrix(matrix, number)
         return {"kind": type(block).__name__.lower(), **asdict(block)}
@@ -112,13 +125,13 @@ class _Setter:
         self.indents.update(cell.indent for row in done.rows for cell in row)
         return done
 
-    def _figure(self, figure: Figure, number: int) -> SetFigure:
+    def _figure(self, figure: Figure, number: int, compact: bool) -> SetFigure:
         columns = min(figure.columns, len(figure.panels))
         width = (TEXT_WIDTH + _GUTTER) // columns - _GUTTER
         rows = []
         for index, panels in enumerate(arrange(figure, columns, width), 1):
             name = f"figure-{number}-{index}"
-            drawings = draw_row(panels, name, width, self._accent)
+            drawings = draw_row(panels, name, width, self._accent, compact)
             narrow = None
             if self._for_phones and columns == 1:
                 [narrow] = draw_row(panels, f"{name}-narrow", _PHONE_WIDTH, self._accent)

@@ -1,5 +1,7 @@
 """Hand-built reports: an ordinary one with every block and layer, and one with every awkward name and value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from regreport import wording
@@ -21,6 +23,7 @@ from regreport.document import (
     Panel,
     Points,
     Report,
+    RowValues,
     Rule,
     ScatterMatrix,
     Section,
@@ -177,6 +180,45 @@ def ordinary():
     return Report(
         "Scottish hill races", summary, sections, about, "To set fair target times.", RUN_ID, "2027-01-02T06:00:00Z"
     )
+
+
+def days(dates):
+    return np.array(dates, "datetime64[s]").astype(float) / 86_400
+
+
+def answered():
+    """A full page one, a full list of findings, sections with only a lead, and rows to choose."""
+    report = ordinary()
+    data, model, residuals, _, methods = report.sections
+    points = residuals.blocks[0].panels[0].layers[0]
+    months = days(np.arange("2021-01", "2023-12", dtype="datetime64[M]"))
+    layers = [Points(months, points.y, points.ids, [2]), Line(months, 6 * points.x)]
+    course = Figure("The fit follows the times.", [Panel("", Axis(time="days"), Axis("Time (minutes)"), layers)])
+    criteria = [[f"cv_rmse <= {limit}", figure_cell(0.2123456789), Status("pass")] for limit in (0.25, 0.3, 0.5)]
+    unusual = [[name, figure_cell(1 / 3), "=1+1"] for name in ("Race 3", "Race 8", "007")]
+    findings = [
+        replace(OUTLIER, action="Check its record. If it is wrong, leave it out:", evidence="unusual-rows"),
+        replace(SYMPTOM, evidence="residual-plots"),
+        replace(WAIVED, evidence="absent"),
+    ]
+    evidence = [
+        replace(residuals.blocks[0], key="residual-plots"),
+        Table("unusual-rows", "Unusual rows.", ["Row", "Residual", "Note"], unusual, of_rows=True),
+    ]
+    sections = [
+        Section("findings", "Findings", "There are three.", findings=findings),
+        replace(data, blocks=[replace(data.blocks[1], ids=points.ids)]),
+        model,
+        Section("collinearity", "Collinearity", "No predictor repeats another."),
+        replace(residuals, blocks=evidence, findings=findings[:2]),
+        Section("ridge", "Ridge", "No penalty is needed."),
+        methods,
+    ]
+    table = Table("criteria", "Every criterion is met.", ["Criterion", "Value", "Result"], criteria)
+    summary = replace(report.summary, findings=findings[:2], tables=[table], figure=course, more_findings=1)
+    values = {name: [f"{x:.2f}", f"Club of {name}"] for name, x in zip(points.ids, points.x, strict=True)}
+    rows = RowValues(["dist", "club"], values | {"007": ["1.00", MARKUP], "Unseen": ["2.00", "Club of nobody"]})
+    return replace(report, summary=summary, sections=sections, rows=rows)
 
 
 def awkward_panels():

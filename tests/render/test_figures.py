@@ -5,11 +5,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from render.sample_reports import days
 
-from regreport.document import Axis, Figure, Intervals, Panel, Points
+from regreport.document import Axis, Figure, Intervals, Panel, Points, ScatterMatrix
 from regreport.render.figures.arrangement import arrange
+from regreport.render.figures.matrix import draw_matrix
 from regreport.render.figures.panels import draw_row
-from regreport.render.figures.scales import Span
+from regreport.render.figures.scales import Span, span_of
 
 
 def draw(panel):
@@ -65,3 +67,38 @@ def test_a_long_list_of_names_goes_on_in_panels_of_one_scale():
     shown = [pair for piece in pieces for pair in zip(piece.y.names, piece.layers[0].estimate, strict=True)]
     assert shown == [(f"x{n}", n) for n in range(60)]
     assert [row for piece in pieces for row in draw(piece)[0].ids] == [f"row {n}" for n in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("time", "values", "labels"),
+    [
+        ("days", days(["2024-03-01T17", "2024-03-02T07"]), ["1 Mar 18:00", "21:00", "2 Mar 00:00", "03:00", "06:00"]),
+        ("days", days(["2023-12-20", "2024-01-10"]), ["25 Dec 2023", "1 Jan 2024", "8 Jan"]),
+        ("days", days(["2024-02-29"]), ["28 Feb 2024", "29 Feb", "1 Mar"]),
+        ("days", days(["2023-01-01", "2023-12-01"]), ["Jan 2023", "Apr 2023", "Jul 2023", "Oct 2023"]),
+        ("days", days(["1949-01-01", "1960-12-01"]), ["1950", "1955", "1960"]),
+        ("quarters", days(["2023-07-01", "2024-01-01"]), ["2023 Q3", "2023 Q4", "2024 Q1"]),
+        ("years", [2020, 2021], ["2020", "2021"]),
+        ("years", [1949.083, 1949.4], ["Feb 1949", "Mar 1949", "Apr 1949", "May 1949"]),
+        ("years", [9000, 12_000], ["9000", "10000", "11000", "12000"]),
+    ],
+)
+def test_time_is_ticked_as_dates(time, values, labels):
+    assert [text for _, text in span_of(Axis(time=time), [values]).ticks(4)] == labels
+
+
+@pytest.mark.parametrize("dates", [["2023-10-01", "2024-01-01"], ["2023-12-31", "2024-03-31"]])
+def test_a_quarter_is_ticked_where_its_point_lies(dates):
+    ticks = span_of(Axis(time="quarters"), [days(dates)]).ticks(4)
+    assert ticks == list(zip(days(dates), ["2023 Q4", "2024 Q1"], strict=True))
+
+
+@pytest.mark.parametrize("columns", [2, 6])
+def test_the_matrix_has_a_square_cell_for_each_pair(columns):
+    values = np.array([np.zeros(columns), np.ones(columns)])
+    drawing = draw_matrix(ScatterMatrix("", list("abcdef")[:columns], values, "pq"), "matrix", 474, "#1f4e79")
+    low, high = np.reshape(starts(ElementTree.fromstring(f"<svg>{drawing.svg}</svg>").find("g/path")), (2, -1, 2))
+    assert len(low) == columns * (columns - 1) / 2
+    widths, heights = np.abs(high - low).T
+    assert widths == pytest.approx(heights, abs=0.21)
+    assert widths.min() > 60

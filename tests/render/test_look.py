@@ -71,7 +71,7 @@ def test_chosen_sections_are_renumbered_and_the_rest_are_named(look):
     own = look("document: {sections: [residuals, model]}")
     page = html(own, ordinary)
     assert re.findall(r'<section id="section-(\w+)"', page) == ["model", "residuals"]
-    assert "Evidence in section&nbsp;2" in page
+    assert "Evidence in section 2" in page
     assert "The config leaves out these sections: Data; Ridge; Methods." in page
     assert "One run so far." in html(own, index)
 

@@ -60,7 +60,7 @@ class Type:
 
 @dataclass(frozen=True)
 class Drawing:
-    """`svg` is the content of an svg element. `ids` name the dots inside its groups, in order."""
+    """`svg` is the content of an svg element. `ids` name the dots inside its groups, in order and as many each."""
 
     name: str
     width: float

@@ -11,11 +11,13 @@ from regreport.render.figures.layers import Painter
 from regreport.render.figures.scales import Span, span_of
 from regreport.render.figures.series import draw_series, make_room, series_in
 
+_FULL_HEIGHT, _COMPACT_HEIGHT = 125, 92
 
-def draw_row(panels: Sequence[Panel], name: str, width: float, accent: str) -> list[Drawing]:
+
+def draw_row(panels: Sequence[Panel], name: str, width: float, accent: str, compact: bool = False) -> list[Drawing]:
     """Each is `width` wide, and their plots are level."""
     head = max(head_height(panel.title, panel.y, width) for panel in panels)
-    shape = Shape(width, min(62 + 0.16 * width, 125), head)
+    shape = Shape(width, min(62 + 0.16 * width, _COMPACT_HEIGHT if compact else _FULL_HEIGHT), head)
     return [_draw_panel(panel, f"{name}-{index}", shape, accent) for index, panel in enumerate(panels, 1)]
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -11,9 +12,11 @@ from numpy.typing import ArrayLike
 
 from regreport import wording
 from regreport.document import Axis, Values
+from regreport.render.figures import dates
 
 Tick = tuple[float, str]
 _MARGIN = 0.05
+_REACH_OF_ONE_TIME = {"days": 1.5, "quarters": 100.0, "years": 1.0}
 _FAR = 1e6  # in axis lengths; keeps the arithmetic of clipping finite
 
 
@@ -24,6 +27,7 @@ class Span:
     low: float
     high: float
     log: bool = False
+    time: Literal["days", "quarters", "quarter ends", "years"] | None = None
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -32,7 +36,17 @@ class Span:
     def ticks(self, most: int) -> list[Tick]:
         if self.log and self.high - self.low > 0.8:
             return _log_ticks(self.low, self.high, most)
-        return _even_ticks(*self.limits, most)
+        return self._dates(most) or _even_ticks(*self.limits, most)
+
+    def _dates(self, most: int) -> list[Tick]:
+        match self.time:
+            case "days":
+                return dates.day_ticks(*self.limits, most)
+            case "quarters" | "quarter ends":
+                return dates.quarter_ticks(*self.limits, most, at_ends=self.time == "quarter ends")
+            case "years":
+                return dates.year_ticks(*self.limits, most)
+        return []
 
 
 @dataclass(frozen=True)
@@ -66,8 +80,11 @@ def span_of(axis: Axis, values: Sequence[ArrayLike]) -> Span:
     size = max(abs(low), abs(high))
     if high - low <= max(1e-12 * size, 1e-200):
         reach = 0.1 * size if size > 1e-200 and not axis.log else 1.0
-        return Span(low - reach, high + reach, axis.log)
-    return Span(low - margin * (high - low), high + margin * (high - low), axis.log)
+        reach = _REACH_OF_ONE_TIME[axis.time] if axis.time else reach
+    else:
+        reach = margin * (high - low)
+    at_ends = axis.time == "quarters" and dates.are_quarter_ends(_finite(values, axis.log))
+    return Span(low - reach, high + reach, axis.log, "quarter ends" if at_ends else axis.time)
 
 
 def _straightened(values: ArrayLike, log: bool) -> Values:
