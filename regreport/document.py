@@ -55,6 +55,7 @@ class Link:
 
     text: str
     path: str
+    key: str = ""  # a link to this key leads to the same file; a PDF leads to the enclosed report of this run id
 
 
 Cell = str | Number | Status | Link
@@ -242,6 +243,16 @@ class RowValues:
 
 
 @dataclass(frozen=True)
+class Whereabouts:
+    """Where a report lies if its run is kept, by the names of its folders."""
+
+    history: str
+    run: str
+    group: str = ""  # within the run's
+    baseline: str = ""  # the key of its Link in the index of runs
+
+
+@dataclass(frozen=True)
 class Report:
     """Without a summary, it is a plain page of sections, such as the index of runs."""
 
@@ -253,6 +264,8 @@ class Report:
     run_id: str = ""
     date: str = ""  # ISO 8601, UTC
     rows: RowValues = RowValues()
+    whereabouts: Whereabouts | None = None
+    enclosed: Sequence[Report] = ()  # the PDF ends with page one of each
 
     def in_brief(self) -> list[str]:
         """The verdict and the findings of page one, for a terminal."""

@@ -137,6 +137,16 @@ class Manifest(msgspec.Struct, frozen=True):
             raise ValueError("its config is incomplete")
 
 
+def run_name(time: str) -> str:
+    """The folder of a run made at this time, unless another run of the same second has it."""
+    return re.sub("[-:]", "", time)
+
+
+def run_key(time: str) -> str:
+    """What the index knows a run by. A group has an id of its own, but its time is its run's."""
+    return f"run-{run_name(time)}"
+
+
 def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 

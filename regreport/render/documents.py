@@ -4,6 +4,7 @@ import gc
 import platform
 import shutil
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from regreport.document import Report
 from regreport.render.formats import FORMATS
@@ -48,6 +49,8 @@ def render_documents(
     load_matplotlib()
     from regreport.render.job import Job
 
+    if look.linked_formats is None:
+        look = replace(look, linked_formats=[name for name in formats if name != "pdf" or not problem])
     job = Job(number_report(report, look), look, attachments, for_phones="html" in chosen)
     documents = {each.file_name: each.module.write(job) for name, each in FORMATS.items() if name in chosen}
     warning = next((document.warning for document in documents.values() if document.warning), None)

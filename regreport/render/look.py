@@ -19,7 +19,10 @@ _DEFAULTS = DocumentSettings()
 
 @dataclass(frozen=True)
 class Look:
-    """`files` holds the templates folder by relative name; `folder` is that folder as the config spells it."""
+    """`files` holds the templates folder by relative name; `folder` is that folder as the config spells it.
+
+    `linked_formats` are those that the HTML links to, if they are not those written with it.
+    """
 
     accent: str = _DEFAULTS.accent
     paper: str = _DEFAULTS.paper
@@ -29,6 +32,7 @@ class Look:
     files: Mapping[str, bytes] = field(default_factory=dict)
     sections: Sequence[str] | None = None
     commentary: Mapping[str, str] = field(default_factory=dict)
+    linked_formats: Sequence[str] | None = None
 
     @property
     def hashes(self) -> Mapping[str, str]:

@@ -7,7 +7,7 @@ from itertools import count
 from typing import get_args
 
 from regreport.config.schema import SectionKey
-from regreport.document import Block, Facts, Figure, Finding, Report, ScatterMatrix, Section, Table
+from regreport.document import Block, Facts, Figure, Finding, Points, Report, RowValues, ScatterMatrix, Section, Table
 from regreport.render.look import Look
 
 ALL_FINDINGS = "findings"  # the key of the section that lists them all
@@ -61,14 +61,20 @@ class NumberedReport:
     left_out: Sequence[str]  # the titles
     moment: datetime | None
     summary_blocks: Sequence[Block | Numbered] = ()  # the tables of page one, and then its figure
+    enclosed: Sequence["NumberedReport"] = ()  # their tables and figures are numbered on from this one's
 
 
 def number_report(report: Report, look: Look) -> NumberedReport:
+    return _number(report, look, count(1), count(1))
+
+
+def _number(report: Report, look: Look, tables: Iterator[int], figures: Iterator[int]) -> NumberedReport:
     # A page without a summary, such as the index of runs, is not the document that the author chose and commented on.
     commentary = look.commentary if report.summary else {}
     left_out = sections_left_out(report.sections, look.sections) if report.summary else {}
     shown = [section for section in report.sections if section.key not in left_out]
-    tables, figures = count(1), count(1)
+    if left_out and not any(_plots_rows(block) for section in shown for block in section.blocks):
+        report = _without_rows(report)
     summary_blocks = []
     if summary := report.summary:
         shown = _folded(shown, commentary)
@@ -86,14 +92,37 @@ def number_report(report: Report, look: Look) -> NumberedReport:
         )
         for number, section in enumerate(shown, 1)
     ]
-    titles = list(left_out.values())
-    return _linked(NumberedReport(report, commentary.get("summary"), sections, titles, _moment(report), summary_blocks))
+    enclosed = [_number(_page_one(each, look), look, tables, figures) for each in report.enclosed]
+    comment, titles = commentary.get("summary"), list(left_out.values())
+    return _linked(NumberedReport(report, comment, sections, titles, _moment(report), summary_blocks, enclosed))
 
 
 def sections_left_out(sections: Sequence[Section], chosen: Collection[str] | None) -> dict[str, str]:
     """Titles by key. A section that the config has no word for cannot be left out."""
     unwanted = set() if chosen is None else set(get_args(SectionKey)).difference(chosen)
     return {section.key: section.title for section in sections if section.key in unwanted}
+
+
+def _page_one(report: Report, look: Look) -> Report:
+    return replace(report if look.sections is None else _without_rows(report), sections=())
+
+
+def _plots_rows(block: Block) -> bool:
+    if isinstance(block, Figure):
+        return any(isinstance(layer, Points) and len(layer.ids) for panel in block.panels for layer in panel.layers)
+    return isinstance(block, ScatterMatrix) and len(block.ids) > 0
+
+
+def _without_rows(report: Report) -> Report:
+    """An author who leaves out every plot of the rows would not expect page one's to name them."""
+    summary = report.summary
+    if summary and summary.figure:
+        panels = [
+            replace(panel, layers=[replace(own, ids=()) if isinstance(own, Points) else own for own in panel.layers])
+            for panel in summary.figure.panels
+        ]
+        summary = replace(summary, figure=replace(summary.figure, panels=panels))
+    return replace(report, summary=summary, rows=RowValues())
 
 
 def _folded(sections: list[Section], commented: Collection[str]) -> list[Section]:

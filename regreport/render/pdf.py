@@ -19,6 +19,7 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 from regreport.errors import Refusal
 from regreport.render.fonts import FONT_NAMES, font_path
 from regreport.render.job import Job
+from regreport.render.page import set_page
 from regreport.render.pdf_figures import PdfFigure
 from regreport.render.rendered import Document
 from regreport.render.templating import fill
@@ -53,10 +54,12 @@ def warm_up() -> None:
 
 
 def write(job: Job) -> Document:
-    html = fill(job.page.variables, job.look, "print", attached=list(job.attachments))
+    enclosed = [set_page(each, job.look, for_phones=False) for each in job.numbered.enclosed]
+    html = fill(job.page.variables, job.look, "print", list(job.attachments), [page.variables for page in enclosed])
     fetcher = _Fetcher()
     lines: dict[tuple[str, int], Any] = {}
-    images = {f"figure:{drawing.name}": PdfFigure(drawing, lines) for drawing in job.page.drawings}
+    drawings = (drawing for page in (job.page, *enclosed) for drawing in page.drawings)
+    images = {f"figure:{drawing.name}": PdfFigure(drawing, lines) for drawing in drawings}
     date = job.numbered.moment or datetime.now(UTC)
     attached = [
         weasyprint.Attachment(

@@ -41,6 +41,7 @@ class SetCell:
     strong: bool = False
     href: str = ""
     indent: int = 0
+    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,8 @@ def _set_cell(cell: Cell, indent: int) -> SetCell:
         case Status():
             return SetCell("status", cell.word)
         case Link():
-            return SetCell("link", abridge(cell.text, LONGEST_CELL), href=quote(cell.path, errors="replace"))
+            href = quote(cell.path, errors="replace")
+            return SetCell("link", abridge(cell.text, LONGEST_CELL), href=href, key=cell.key)
     return SetCell("text", abridge(cell, LONGEST_CELL))
 
 

@@ -24,10 +24,18 @@ Medium = Literal["screen", "print"]
 _BUILT_IN = "regreport/"
 # It holds the policy that stops a browser from fetching anything, so it is always the built-in one.
 _SHELL = "shell.html"
+_PAGE = "report.html"
 _JPEG_START = b"\xff\xd8\xff"
 
 
-def fill(variables: Mapping[str, Any], look: Look, medium: Medium, attached: Sequence[str] = ()) -> str:
+def fill(
+    variables: Mapping[str, Any],
+    look: Look,
+    medium: Medium,
+    attached: Sequence[str] = (),
+    enclosed: Sequence[Mapping[str, Any]] = (),
+) -> str:
+    """`enclosed` are the variables of further pages, which follow this one in the same document."""
     accent = readable(look.accent)
     own = {
         "medium": medium,
@@ -42,7 +50,9 @@ def fill(variables: Mapping[str, Any], look: Look, medium: Medium, attached: Seq
     }
     environment = _environment(look.folder, tuple(look.files.items()))
     try:
-        return environment.get_template(_BUILT_IN + _SHELL).render({**variables, **own})
+        pages = [(each["run_id"], Markup(environment.get_template(_PAGE).render(each, **own))) for each in enclosed]
+        indents = sorted({indent for each in (variables, *enclosed) for indent in each["indents"]})
+        return environment.get_template(_BUILT_IN + _SHELL).render(variables, **own, enclosed=pages, indents=indents)
     except Exception as error:
         if place := _place_in_own_template(error, look):
             raise Refusal(f"{place}: {_explain(error)}\nCorrect the template, or remove output.templates.") from None

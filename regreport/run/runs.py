@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 import msgspec
@@ -10,11 +11,11 @@ import msgspec
 from regreport.analysis.conclude import analyse
 from regreport.analysis.prepare import Loaded, check_exclusions, prepare
 from regreport.archive.baseline import Precedent
-from regreport.archive.manifest import ConfigRecord, DataRecord, Digest, Inputs, software
+from regreport.archive.manifest import ConfigRecord, DataRecord, Digest, Inputs, run_key, run_name, software
 from regreport.config.schema import ConfigFile
 from regreport.data.engine import Engine
 from regreport.diagnostics.per_row import per_row
-from regreport.document import Report
+from regreport.document import Report, Section, Summary, Whereabouts
 from regreport.monitor.snapshot import StoredCoefficient
 from regreport.render.look import Look
 from regreport.run import methods
@@ -63,6 +64,18 @@ def about(loaded: Loaded) -> dict[str, str]:
     return {"Data": loaded.table.reading.name} | ({"Owner": owner} if owner else {})
 
 
+def report_of(
+    title: str, summary: Summary, sections: list[Section], loaded: Loaded, inputs: Inputs, moment: datetime.datetime
+) -> Report:
+    config, time, earlier = loaded.plan.config, timestamp(moment), inputs.snapshot()
+    # The index knows only the runs beside it.
+    is_listed = config.baseline is None or PurePath(config.baseline).parent.name == inputs.config.name
+    baseline = run_key(earlier.time) if earlier and is_listed else ""
+    where = Whereabouts(inputs.config.name, run_name(time), baseline=baseline)
+    purpose = config.document.purpose
+    return Report(title, summary, sections, about(loaded), purpose, inputs.run_id, time, whereabouts=where)
+
+
 def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Precedent, moment: datetime.datetime) -> Run:
     prepared = prepare(loaded, engine)
     if inputs.group is None:
@@ -75,9 +88,7 @@ def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Preced
         summary = replace(summary, changes=sentences(same, summary.changes))
     title = title_of(loaded) + (f": {inputs.group}" if inputs.group is not None else "")
     sections = [*analysis.sections, methods.describe(inputs)]
-    report = Report(
-        title, summary, sections, about(loaded), loaded.plan.config.document.purpose, inputs.run_id, timestamp(moment)
-    )
+    report = report_of(title, summary, sections, loaded, inputs, moment)
     return Run(
         inputs,
         moment,

@@ -1,10 +1,9 @@
 """The HTML in a real browser."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from render.conftest import DESKTOP, PHONE
 from render.sample_reports import LONG, MARKUP, YAML
-
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 
 # Pairs of texts in one drawing that overlap, and texts that leave it. A line's box is taller than its letters.
 COLLISIONS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
@@ -23,34 +22,7 @@ COLLISIONS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
 })"""
 
 
-@pytest.fixture(scope="module")
-def browser(needs):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=needs("chromium"))
-
-
-@pytest.fixture
-def visit(browser, rendered):
-    """Opens a sample report. The test fails if the page logs anything or asks for anything."""
-    pages, trouble = [], []
-
-    def open_page(name, viewport=DESKTOP, **options):
-        address = rendered(name, "html").as_uri()
-        page = browser.new_page(viewport=viewport, offline=True, **options)
-        pages.append(page)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda asked: asked.url.startswith((address, "data:")) or trouble.append(asked.url))
-        page.goto(address)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert trouble == []
-
-
-@pytest.mark.parametrize("name", ["ordinary", "awkward", "wide", "index"])
+@pytest.mark.parametrize("name", ["answered", "awkward", "wide", "index"])
 def test_nothing_scrolls_sideways_and_no_labels_collide(visit, name):
     page = visit(name)
     page.evaluate("document.fonts.ready")
@@ -80,7 +52,7 @@ def test_a_table_sorts_by_value_with_blanks_last_and_returns_to_its_order(visit)
 
 def test_the_button_copies_the_yaml(visit):
     page = visit("ordinary", permissions=["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy").first.click()
+    page.locator("pre").get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == YAML + "\n"
 
@@ -101,7 +73,8 @@ def test_a_point_shows_its_row_on_hover(visit):
 def test_it_reads_the_same_without_javascript(visit):
     scripted, plain = visit("ordinary"), visit("ordinary", java_script_enabled=False)
     assert plain.get_by_role("button").count() == 0
-    words = [word for word in scripted.inner_text(".page").split() if word != "Copy"]
+    scripted.evaluate("document.querySelectorAll('.tools, button.copy').forEach((tool) => tool.remove())")
+    words = scripted.inner_text(".page").split()
     assert plain.inner_text(".page").split() == words
     assert "Race 3 lies far above the line." in " ".join(words)
 
