@@ -1,5 +1,6 @@
 """The runs that are kept in reports/<config name>/, each in a few facts, so that years of them fit in memory."""
 
+import datetime
 import os
 import re
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ class PastRun:
     approvals: list[Approval]
     config_key: str | None
     config_path: Path | None
+    as_of: datetime.date
+    absorbed: object  # as the config has it
 
     @property
     def is_accepted(self) -> bool:
@@ -108,4 +111,6 @@ def _read_run(folder: Path) -> PastRun:
         approvals=read_approvals(folder),
         config_key=manifest.config_key,
         config_path=None if way is None else folder / way / (config.file_name or f"{config.name}.yaml"),
+        as_of=manifest.inputs.as_of,
+        absorbed=config.resolved.get("absorb") or None,
     )

@@ -1,6 +1,10 @@
 """index.html: a config's runs as a table, and their course as a figure."""
 
+import datetime
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -8,30 +12,42 @@ import numpy as np
 from regreport import cells
 from regreport.archive.folders import staging, write_file
 from regreport.archive.history import History, PastRun, read_history
-from regreport.archive.manifest import MANIFEST, check_results
+from regreport.archive.manifest import MANIFEST, RESULTS, check_results, read_json, run_key
+from regreport.archive.outline import Outline
 from regreport.document import (
     Axis,
     Band,
     Block,
     Cell,
     Figure,
+    Layer,
     Line,
     Link,
     Panel,
     Points,
     Report,
+    Rule,
     Section,
     Status,
     Table,
+    Values,
 )
 from regreport.errors import Refusal
 from regreport.render.formats import documents_among
+from regreport.render.links import INDEX
 from regreport.temporary import locked
-from regreport.wording import count
+from regreport.wording import count, sentences
 
-INDEX = "index.html"
 PLOTTED_RUNS = 36
 _OUR_MARK = b'<meta name="generator" content="regreport">'
+_EPOCH = datetime.date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    run: PastRun
+    trouble: str
+    model: object  # equal for runs of one model
 
 
 def write_index(history: Path, render: Callable[[Report], bytes]) -> str | None:
@@ -46,70 +62,95 @@ def write_index(history: Path, render: Callable[[Report], bytes]) -> str | None:
 
 
 def _index(history: History) -> Report:
-    runs, unreadable = [], set(history.unreadable)
+    entries, unreadable = [], set(history.unreadable)
     for run in history.runs:
         try:
             check_results(run.folder, run.files)
-            runs.append(run)
+            outline = read_json(run.folder, RESULTS, Outline)
+            entries.append(_Entry(run, outline.trouble, (outline.model_sha256, run.absorbed)))
         except Refusal:
             unreadable.add(run.folder.name)
-    plotted = [run for run in runs if not run.is_trial and run.config_key in (None, runs[-1].config_key)]
-    blocks: list[Block] = [*_trends(plotted[-PLOTTED_RUNS:]), _table(runs)]
+    blocks: list[Block] = [_table(entries), *_trends(_plotted(entries))]
     if unreadable:
-        blocks.append(f"These folders are unreadable: {', '.join(sorted(unreadable))}.")
-    title = runs[-1].digest.title if runs else "Reports"
-    return Report(title, None, [Section("runs", "Runs", f"{count(len(runs), 'run')} so far.", blocks)])
+        blocks.insert(1, f"These folders are unreadable: {', '.join(sorted(unreadable))}.")
+    failed = sum(entry.run.digest.verdict == "failed" for entry in entries)
+    lead = sentences(f"{count(len(entries), 'run')} so far.", f"{failed:,} failed." if failed else None)
+    title = entries[-1].run.digest.title if entries else "Reports"
+    return Report(title, None, [Section("runs", "Runs", lead, blocks)])
 
 
-def _table(runs: Sequence[PastRun]) -> Table:
-    heads = ["Time (UTC)", "Verdict", "Rows", "R²", "Error", "Run"]
-    rows, notes = [_line(run) for run in runs], [_note(run) for run in runs]
+def _table(entries: Sequence[_Entry]) -> Table:
+    """A column with nothing in it is left out."""
+    runs = [entry.run for entry in entries]
+    digests, notes = [run.digest for run in runs], [_note(entry) for entry in entries]
+    times = Counter(run.time for run in runs)
+    columns: dict[str, Sequence[Cell]] = {
+        "As of": [_link(run, times[run.time] == 1) for run in runs],
+        "Verdict": [Status(own.verdict) for own in digests],
+        "Rows": [cells.whole(own.rows_used) for own in digests],
+    }
+    if any(own.r_squared is not None for own in digests):
+        columns["R²"] = [cells.r_squared(_or_nan(own.r_squared)) for own in digests]
+        columns["Error"] = [cells.number(_or_nan(own.error)) for own in digests]
+    columns["Made (UTC)"] = [run.time[:16].replace("T", "\N{NO-BREAK SPACE}") for run in runs]
+    columns["Run"] = [run.run_id for run in runs]
     if any(notes):
-        heads.append("Note")
-        rows = [[*row, note] for row, note in zip(rows, notes, strict=True)]
-    return Table("runs", "The newest first.", heads, rows[::-1])
+        columns["Note"] = notes
+    return Table("runs", "The last one made comes first.", list(columns), [*zip(*columns.values(), strict=True)][::-1])
 
 
-def _line(run: PastRun) -> list[Cell]:
+def _link(run: PastRun, has_own_time: bool) -> Link:
+    """Runs of one second cannot be told apart by their key, so a link to one of them ends at the index."""
     page = next(iter(documents_among(run.files)), MANIFEST)
-    return [
-        Link(run.time.replace("T", " ").removesuffix("Z"), f"{run.folder.name}/{page}"),
-        Status(run.digest.verdict),
-        cells.whole(run.digest.rows_used),
-        cells.r_squared(_or_nan(run.digest.r_squared)),
-        cells.number(_or_nan(run.digest.error)),
-        run.run_id,
-    ]
+    return Link(run.as_of.isoformat(), f"{run.folder.name}/{page}", run_key(run.time) if has_own_time else "")
 
 
-def _note(run: PastRun) -> str:
-    return "; ".join(map(str, run.approvals)) or ("A trial on other data" if run.is_trial else "")
+def _note(entry: _Entry) -> str:
+    trial = "A trial on other data." if entry.run.is_trial else None
+    return sentences(trial, entry.trouble, "; ".join(map(str, entry.run.approvals)))
 
 
 def _or_nan(value: float | None) -> float:
     return np.nan if value is None else value
 
 
-def _trends(runs: Sequence[PastRun]) -> list[Figure]:
-    if len(runs) < 2 or runs[-1].digest.r_squared is None:
+def _plotted(entries: Sequence[_Entry]) -> list[_Entry]:
+    """This config's own runs by date. Of those with one date, the last stands for it."""
+    by_date = {
+        entry.run.as_of: entry
+        for entry in entries
+        if not entry.run.is_trial and entry.run.config_key in (None, entries[-1].run.config_key)
+    }
+    return [by_date[date] for date in sorted(by_date)[-PLOTTED_RUNS:]]
+
+
+def _trends(entries: Sequence[_Entry]) -> list[Figure]:
+    digests = [entry.run.digest for entry in entries]
+    if len(entries) < 2 or digests[-1].r_squared is None:
         return []
-    dates = [run.time[:10] for run in runs]
-    order, axis = np.arange(1.0, len(runs) + 1), Axis(f"Run, from {dates[0]} to {dates[-1]}")
-    errors = np.array([_or_nan(run.digest.error) for run in runs])
-    panels = [Panel("Leave-one-out error", axis, Axis(), [Line(order, errors), Points(order, errors, dates)])]
-    for name in (row.name for row in runs[-1].digest.coefficients):
-        rows = [next((row for row in run.digest.coefficients if row.name == name), None) for run in runs]
+    stretches = [list(places) for _, places in groupby(range(len(entries)), lambda place: entries[place].model)]
+    dates = [entry.run.as_of for entry in entries]
+    errors = np.array([_or_nan(own.error) for own in digests])
+    panels = [_trend("Leave-one-out error", dates, stretches, errors, None)]
+    for name in (row.name for row in digests[-1].coefficients):
+        rows = [next((row for row in own.coefficients if row.name == name), None) for own in digests]
         estimates, spreads = np.array([(row.estimate, row.std_error) if row else (None, None) for row in rows], float).T
-        panels.append(
-            Panel(
-                name,
-                axis,
-                Axis(),
-                [
-                    Band(order, estimates - 2 * spreads, estimates + 2 * spreads),
-                    Line(order, estimates),
-                    Points(order, estimates, dates),
-                ],
-            )
-        )
-    return [Figure("The error and the clearest coefficients, run by run. Bands are two standard errors.", panels)]
+        panels.append(_trend(name, dates, stretches, estimates, 2 * spreads))
+    caption = sentences(
+        "The error and the clearest coefficients, from the last run for each date. Bands are two standard errors.",
+        "The lines break at an upright rule, where the model changed." if len(stretches) > 1 else None,
+    )
+    return [Figure(caption, panels)]
+
+
+def _trend(
+    title: str, dates: list[datetime.date], stretches: list[list[int]], values: Values, margins: Values | None
+) -> Panel:
+    """`stretches` are the places of the runs that share a model."""
+    days = np.array([(date - _EPOCH).days for date in dates], float)
+    layers: list[Layer] = [Points(days, values, [date.isoformat() for date in dates])]
+    layers += [Line(days[own], values[own]) for own in stretches]
+    if margins is not None:
+        layers += [Band(days[own], (values - margins)[own], (values + margins)[own]) for own in stretches]
+    layers += [Rule("x", (days[own[0] - 1] + days[own[0]]) / 2) for own in stretches[1:]]
+    return Panel(title, Axis(time="days"), Axis(), layers)

@@ -12,6 +12,7 @@ from regreport.analysis.prepare import Loaded, check_exclusions
 from regreport.analysis.results import FORMAT
 from regreport.archive.baseline import Precedent
 from regreport.archive.manifest import GROUPS, Digest, Inputs, sha256
+from regreport.archive.outline import Outline
 from regreport.config.schema import Gates
 from regreport.data.arrange import split
 from regreport.data.engine import Engine, silent
@@ -20,13 +21,22 @@ from regreport.data.spool import Spool
 from regreport.data.table import Table
 from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
-from regreport.document import Report, Verdict
+from regreport.document import RowValues, Verdict
 from regreport.errors import Refusal
 from regreport.judge.gates import is_within
 from regreport.published import plain
-from regreport.run import groups_section, methods
-from regreport.run.overview import Difference, FittedGroup, GroupCoefficient, Overview, RefusedGroup, RowCounts
-from regreport.run.runs import Run, about, single_run, timestamp, title_of
+from regreport.run import groups_section, groups_summary, methods
+from regreport.run.overview import (
+    Difference,
+    FittedGroup,
+    GroupCoefficient,
+    GroupConclusion,
+    GroupGate,
+    Overview,
+    RefusedGroup,
+    RowCounts,
+)
+from regreport.run.runs import Run, report_of, single_run, title_of
 from regreport.stats.distributions import chi_squared_above
 
 
@@ -66,7 +76,7 @@ def grouped_run(
             if (filtered := Rows(table, engine).run(count_filtered(plan))) < table.rows:
                 groups.append(RefusedGroup(name, None, str(refusal), table.rows, filtered))
         else:
-            runs[folder_of(name)] = run
+            runs[folder_of(name)] = _placed(run, folder_of(name))
             groups.append(_fitted(name, run))
     if not runs:
         causes = (f"For {group.name}: {group.refusal}" for group in groups if isinstance(group, RefusedGroup))
@@ -80,8 +90,16 @@ def _ungrouped(plan: Plan, table: Table | None, engine: Engine) -> int:
     return 0 if table is None else table.rows - Rows(table, engine).run(count_filtered(plan))
 
 
+def _placed(run: Run, folder: str) -> Run:
+    assert run.report.whereabouts is not None
+    return replace(run, report=replace(run.report, whereabouts=replace(run.report.whereabouts, group=folder)))
+
+
 def _fitted(name: str, run: Run) -> FittedGroup:
-    data = run.results["data"]
+    data, gates = run.results["data"], msgspec.convert(run.results["gates"], list[GroupGate])
+    conclusions = [row for row in run.results["conclusions"] if row["estimate"] is not None]
+    are_kept = gates and all(gate.status == "pass" for gate in gates)
+    why_sound = "Every gate is kept." if are_kept else "No serious finding is open."
     return FittedGroup(
         name,
         run.digest.verdict,
@@ -93,6 +111,9 @@ def _fitted(name: str, run: Run) -> FittedGroup:
         r_squared=run.digest.r_squared,
         loo_rmse=run.digest.error,
         coefficients=msgspec.convert(run.results["model"]["coefficients"], list[GroupCoefficient]),
+        conclusions=msgspec.convert(conclusions, list[GroupConclusion]),
+        gates=gates,
+        reason=msgspec.convert(run.results, Outline).trouble or why_sound,
     )
 
 
@@ -107,33 +128,36 @@ def _overview(
     config, fitted = loaded.plan.config, [group for group in groups if isinstance(group, FittedGroup)]
     assert config.by is not None
     names, earlier = {group.name for group in groups}, inputs.earlier_groups
-    gone = sorted(set(earlier or ()) - names)
     used = sum(group.rows_used for group in fitted)
-    wanted = ungrouped + sum(group.rows_read - group.rows_filtered for group in groups)
-    limit = config.gates.max_dropped
-    loses_rows = ungrouped > 0 and limit is not None and not is_within(1 - used / wanted, limit, is_ceiling=True)
-    overview = Overview(
+    unjudged = Overview(
         FORMAT,
-        _verdict(fitted, config.gates, loses_rows, lacks_group=len(fitted) < len(groups) or bool(gone)),
+        "sound",
         config.by,
         RowCounts(loaded.table.rows, used, ungrouped),
         groups,
         new_groups=[] if earlier is None else sorted(names - set(earlier)),
-        gone_groups=gone,
+        gone_groups=sorted(set(earlier or ()) - names),
         differences=list(_differences(fitted, runs)),
     )
-    title, summary = f"{title_of(loaded)}, by {config.by}", groups_section.summary(overview, loses_rows)
-    sections = [*groups_section.describe(overview, config.confidence), methods.describe(inputs)]
-    report = Report(title, summary, sections, about(loaded), config.document.purpose, inputs.run_id, timestamp(moment))
+    overview = _judged(unjudged, config.gates)
+    title, summary = f"{title_of(loaded)}, by {config.by}", groups_summary.summary(overview, config.confidence)
+    sections = [*groups_section.describe(overview, config), methods.describe(inputs)]
+    pages = [replace(run.report, sections=(), rows=RowValues()) for run in runs.values()]
+    report = replace(report_of(title, summary, sections, loaded, inputs, moment), enclosed=pages)
     return Run(inputs, moment, plain(overview), report, Digest(title, overview.verdict, used), groups=runs)
 
 
-def _verdict(fitted: list[FittedGroup], gates: Gates, loses_rows: bool, lacks_group: bool) -> Verdict:
-    verdicts = {group.verdict for group in fitted}
+def _judged(overview: Overview, gates: Gates) -> Overview:
+    """With its verdict, and the reason for it."""
+    data, verdicts = overview.data, {group.verdict for group in overview.groups}
+    dropped, limit = 1 - data.rows_used / overview.rows_wanted, gates.max_dropped
+    loses_rows = data.rows_without_group > 0 and limit is not None and not is_within(dropped, limit, is_ceiling=True)
+    lacks_group = None in verdicts or bool(overview.gone_groups)
+    verdict: Verdict = "review" if "review" in verdicts or lacks_group or overview.leaves_many_out else "sound"
     # A group that is gone, or cannot be fitted, cannot meet a gate either.
     if "failed" in verdicts or loses_rows or (lacks_group and gates != Gates()):
-        return "failed"
-    return "review" if "review" in verdicts or lacks_group else "sound"
+        verdict = "failed"
+    return replace(overview, verdict=verdict, reason=groups_summary.reason(overview, loses_rows))
 
 
 def _differences(fitted: list[FittedGroup], runs: dict[str, Run]) -> Iterator[Difference]:

@@ -1,111 +1,191 @@
-"""The overview of a run with `by`, in words, tables and figures."""
+"""The sections of the overview of a run with `by`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from regreport import cells
+from regreport.config.schema import Config, DocumentSettings
 from regreport.document import (
     Axis,
     Block,
     Cell,
+    Facts,
     Figure,
     Intervals,
     Link,
     Panel,
     Section,
+    SignOff,
     Status,
-    Summary,
     Table,
 )
 from regreport.render.formats import FORMATS
-from regreport.run.overview import Difference, FittedGroup, Overview, RefusedGroup
-from regreport.wording import count, level, listing, sentences
+from regreport.run.overview import Difference, FittedGroup, GroupGate, Overview
+from regreport.wording import level, listing, number, p_clause, sentences, short
 
 PLOTTED_COEFFICIENTS = 6
 PLOTTED_GROUPS = 60
-DIFFERS_P = 0.01
-DOUBTFUL_P = 0.05
+EFFECTS_BESIDE_VERDICT = 2
+SHOWN_EFFECTS = 120
+CRITERIA_ACROSS = 4
 
 
-def summary(overview: Overview, loses_rows: bool) -> Summary:
-    groups, data = overview.groups, overview.data
-    troubles = {"failed": "A gate is broken for", "review": "Review is needed for", None: "No model can be fitted for"}
-    named = {words: [group.name for group in groups if group.verdict == key] for key, words in troubles.items()}
-    named |= {"Gone since the last run:": overview.gone_groups, "New since the last run:": overview.new_groups}
-    reason = sentences(
-        "No group's model has a serious finding that is open." if overview.verdict == "sound" else None,
-        *(f"{words} {listing(names)}." for words, names in named.items() if names),
-        _ungrouped(overview),
-        "With those, too many rows are dropped (max_dropped)." if loses_rows else None,
-    )
-    figures = [
-        ("groups fitted", f"{len(overview.fitted):,} of {len(groups):,}"),
-        ("rows used", f"{data.rows_used:,} of {data.rows_read:,}"),
-    ]
-    return Summary(overview.verdict, reason, figures, [_lead(overview.differences)])
+class VerdictLine(NamedTuple):
+    group: str | Link
+    status: Status
+    reason: str
 
 
-def describe(overview: Overview, confidence: float) -> list[Section]:
-    lead = f"Each value of {overview.by} has a report of its own."
+def describe(overview: Overview, config: Config) -> list[Section]:
+    lead = f"Each value of {overview.by} has a report of its own. The PDF ends with the first page of each."
+    compared = [*_differences(overview, config.confidence), *_effects(overview, config.confidence)]
+    differences = differences_in_words(overview.differences, config.confidence)
     return [
-        Section("groups", "The groups", lead, [_groups_table(overview)]),
-        Section("coefficients", "Coefficients compared", _lead(overview.differences), _compared(overview, confidence)),
+        Section("groups", "The groups", lead, [_groups_table(overview), *_criteria(overview)]),
+        Section("coefficients", "Coefficients compared", differences, compared),
+        *_decisions(config.document),
     ]
 
 
-def _ungrouped(overview: Overview) -> str | None:
-    rows = overview.data.rows_without_group
-    return f"{count(rows, 'row has', 'rows have')} no {overview.by}, and so no group." if rows else None
+def verdict_lines(overview: Overview) -> Iterator[VerdictLine]:
+    """Every group in order, and then those that are gone."""
+    for group in overview.groups:
+        if isinstance(group, FittedGroup):
+            yield VerdictLine(_link(group), Status(group.verdict), group.reason)
+        else:
+            yield VerdictLine(group.name, Status("not assessed"), group.refusal)
+    yield from (VerdictLine(name, Status("not assessed"), "Gone since the last run.") for name in overview.gone_groups)
 
 
-def _lead(differences: list[Difference]) -> str:
-    if differing := [row.name for row in differences if row.p < DIFFERS_P]:
-        return f"The groups differ in the coefficient of {listing(differing)}."
-    if doubtful := [row.name for row in differences if row.p < DOUBTFUL_P]:
-        return f"The groups may differ in the coefficient of {listing(doubtful)} (p < {DOUBTFUL_P})."
-    tested = any(np.isfinite(row.p) for row in differences)
-    return "No coefficient differs clearly between the groups." if tested else "No coefficient can be compared."
+def differences_in_words(differences: list[Difference], confidence: float) -> str:
+    tested = [row for row in _clearest_first(differences) if np.isfinite(row.p)]
+    if not tested:
+        return "No coefficient can be compared."
+    first, differing = tested[0], [row.name for row in tested if _differs(row, confidence)]
+    test = f"Q = {number(first.q)} on {first.groups - 1:,} df, {p_clause(first.p)}"
+    if not differing:
+        return f"No coefficient differs clearly between the groups. The nearest is that of {first.name} ({test})."
+    clearest = f"most clearly {first.name}: " if len(differing) > 1 else ""
+    return f"The groups differ in the coefficient of {listing(differing)} ({clearest}{test})."
+
+
+def _differs(row: Difference, confidence: float) -> bool:
+    return bool(row.p < 1 - confidence)
+
+
+def _clearest_first(differences: list[Difference]) -> list[Difference]:
+    return sorted(differences, key=lambda row: (np.nan_to_num(row.p, nan=2), -row.q))
+
+
+def _link(group: FittedGroup) -> Link:
+    return Link(group.name, f"{group.folder}/{FORMATS['html'].file_name}", group.run_id)
+
+
+def _or_nan(value: float | None) -> float:
+    return np.nan if value is None else float(value)
 
 
 def _groups_table(overview: Overview) -> Table:
-    heads = ["Group", "Verdict", "Rows", "R²", "Error"]
-    if len(overview.fitted) < len(overview.groups):
-        heads.append("Why not")
-    rows = [_line(group)[: len(heads)] for group in overview.groups]
-    return Table("groups", "Each group's verdict, fit and leave-one-out error.", heads, rows)
+    effects = overview.effect_names[:EFFECTS_BESIDE_VERDICT]
+    facts = {_link(group): _facts(group, effects) for group in overview.fitted}
+    blank = [cells.whole(0), *[cells.number(np.nan)] * (2 + len(effects))]
+    rows = [
+        [group, status, *(facts[group] if isinstance(group, Link) else blank), reason]
+        for group, status, reason in verdict_lines(overview)
+    ]
+    heads = ["Group", "Verdict", "Rows", "R²", "Error", *(f"Effect of {name}" for name in effects), "Reason"]
+    return Table("groups", "Each group's verdict and fit. The error is on a row left out of the fit.", heads, rows)
 
 
-def _line(group: FittedGroup | RefusedGroup) -> list[Cell]:
-    if isinstance(group, RefusedGroup):
-        blank = cells.number(np.nan)
-        return [group.name, Status("not assessed"), cells.whole(0), blank, blank, group.refusal]
-    r_squared, error = (np.nan if value is None else value for value in (group.r_squared, group.loo_rmse))
-    link = Link(group.name, f"{group.folder}/{FORMATS['html'].file_name}")
-    facts = [cells.whole(group.rows_used), cells.r_squared(r_squared), cells.number(error)]
-    return [link, Status(group.verdict), *facts, ""]
+def _facts(group: FittedGroup, effects: list[str]) -> list[Cell]:
+    rows = map(group.effect, effects)
+    return [
+        cells.whole(group.rows_used),
+        cells.r_squared(_or_nan(group.r_squared)),
+        cells.number(_or_nan(group.loo_rmse)),
+        *(cells.supported(row.estimate, _or_nan(row.std_error)) if row else cells.number(np.nan) for row in rows),
+    ]
 
 
-def _compared(overview: Overview, confidence: float) -> list[Block]:
-    ranked = sorted(overview.differences, key=lambda row: -row.q)
+def _criterion(gate: GroupGate) -> str:
+    limit = gate.limit if isinstance(gate.limit, str) else short(gate.limit, 12)
+    return limit if gate.name == "require" else f"{gate.name}: {limit}"
+
+
+def _criteria(overview: Overview) -> Iterator[Table]:
+    """A few to a table, so that each group keeps to one line."""
+    gates = {_link(group): {_criterion(gate): gate for gate in group.gates} for group in overview.fitted}
+    criteria = list(dict.fromkeys(criterion for own in gates.values() for criterion in own))
+    for start in range(0, len(criteria), CRITERIA_ACROSS):
+        part = dict(enumerate(criteria[start : start + CRITERIA_ACROSS], start + 1))
+        heads = ["Group", *(head for place, text in part.items() for head in (f"{place}. {text}", f"Result {place}"))]
+        rows = [
+            [link, *(cell for criterion in part.values() for cell in _judged(own.get(criterion)))]
+            for link, own in gates.items()
+        ]
+        key = "group-criteria" + (f"-{start // CRITERIA_ACROSS + 1}" if start else "")
+        yield Table(key, "Each group's value and result on each criterion.", heads, rows)
+
+
+def _judged(gate: GroupGate | None) -> list[Cell]:
+    return [cells.short(_or_nan(gate.value if gate else None)), Status(gate.status if gate else "not assessed")]
+
+
+def _effects(overview: Overview, confidence: float) -> list[Table]:
+    rows: list[list[Cell]] = [
+        [
+            group.name,
+            name,
+            *(cells.supported(_or_nan(end), _or_nan(row.std_error)) for end in (row.estimate, row.lower, row.upper)),
+            cells.p_value(_or_nan(row.p), 1 - confidence),
+        ]
+        for name in overview.effect_names
+        for group in overview.fitted
+        if (row := group.effect(name))
+    ]
+    heads = ["Group", "Effect", "Estimate", f"Lower {level(confidence)}", f"Upper {level(confidence)}", "p"]
+    return [Table("group-effects", "Each group's effects in focus.", heads, rows, SHOWN_EFFECTS)] if rows else []
+
+
+def _differences(overview: Overview, confidence: float) -> list[Block]:
+    ranked = _clearest_first(overview.differences)
     if not ranked:
         return []
     rows: list[list[Cell]] = [
         [
             row.name,
             cells.whole(row.groups),
-            *map(cells.number, (row.lowest, row.pooled, row.highest)),
-            cells.p_value(row.p, DIFFERS_P),
+            *map(cells.number, (row.lowest, row.pooled, row.highest, row.q)),
+            cells.p_value(row.p, 1 - confidence),
+            "Yes" if _differs(row, confidence) else "Not clearly" if np.isfinite(row.p) else "Not tested",
         ]
         for row in ranked
     ]
-    heads = ["Coefficient", "Groups", "Lowest", "Pooled", "Highest", "p"]
-    table = Table("differences", "Cochran's Q test that a coefficient is the same in every group.", heads, rows, 40)
-    first = f" The first {PLOTTED_GROUPS} groups are shown." if len(overview.groups) > PLOTTED_GROUPS else ""
-    caption = f"The coefficients that vary most, by group, with {level(confidence)} intervals.{first}"
-    panels = [_panel(row.name, overview.fitted[:PLOTTED_GROUPS]) for row in ranked[:PLOTTED_COEFFICIENTS]]
-    return [table, Figure(caption, panels)]
+    heads = ["Coefficient", "Groups", "Lowest", "Pooled", "Highest", "Q", "p", "Differs"]
+    about = f"Cochran's Q test of whether the groups share a coefficient. It differs at p < {short(1 - confidence)}."
+    plotted = ranked[:PLOTTED_COEFFICIENTS]
+    caption = sentences(
+        f"Coefficients by group, with {level(confidence)} intervals.",
+        f"The {len(plotted)} with the smallest p are shown." if len(plotted) < len(ranked) else None,
+        f"The first {PLOTTED_GROUPS} groups are shown." if len(overview.fitted) > PLOTTED_GROUPS else None,
+    )
+    panels = [_panel(row.name, overview.fitted[:PLOTTED_GROUPS]) for row in plotted]
+    table = Table("differences", about, heads, rows, 40)
+    # Page one has the figure of a lone effect.
+    return [table] if [row.name for row in ranked] == overview.effect_names[:1] else [table, Figure(caption, panels)]
 
 
 def _panel(name: str, groups: list[FittedGroup]) -> Panel:
     rows = (next((row for row in group.coefficients if row.name == name), None) for group in groups)
     ends = np.array([(row.estimate, row.lower, row.upper) if row else (None, None, None) for row in rows], float)
     return Panel(name, Axis("Coefficient"), Axis(names=[group.name for group in groups]), [Intervals(*ends.T)])
+
+
+def _decisions(document: DocumentSettings) -> list[Section]:
+    blocks: list[Block] = [Facts([("Limitations", document.limitations)])] if document.limitations else []
+    if not document.signoff:
+        return [Section("decisions", "Limitations", "They apply to every group.", blocks)] if blocks else []
+    lead = "It covers this overview and the report of every group."
+    return [Section("decisions", "Sign-off", lead, [*blocks, SignOff(document.signoff)])]

@@ -1,8 +1,11 @@
 """The results of a run with `by`. The fields are the keys of its results.json."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-from regreport.document import Verdict
+from regreport.document import Outcome, Verdict
+
+MOST_UNGROUPED = 1 / 3  # of the rows; more needs review
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,25 @@ class GroupCoefficient:
 
 
 @dataclass(frozen=True)
+class GroupConclusion:
+    name: str
+    estimate: float
+    std_error: float | None
+    p: float | None
+    lower: float | None
+    upper: float | None
+
+
+@dataclass(frozen=True)
+class GroupGate:
+    name: str
+    limit: float | str
+    value: float | bool | None
+    status: Outcome
+    message: str
+
+
+@dataclass(frozen=True)
 class FittedGroup:
     name: str
     verdict: Verdict
@@ -29,6 +51,12 @@ class FittedGroup:
     r_squared: float | None
     loo_rmse: float | None
     coefficients: list[GroupCoefficient]
+    conclusions: list[GroupConclusion]
+    gates: list[GroupGate]
+    reason: str
+
+    def effect(self, name: str) -> GroupConclusion | None:
+        return next((row for row in self.conclusions if row.name == name), None)
 
 
 @dataclass(frozen=True)
@@ -70,7 +98,30 @@ class Overview:
     new_groups: list[str]
     gone_groups: list[str]
     differences: list[Difference]
+    reason: str = ""
 
     @property
     def fitted(self) -> list[FittedGroup]:
         return [group for group in self.groups if isinstance(group, FittedGroup)]
+
+    @property
+    def passing(self) -> list[FittedGroup]:
+        return [group for group in self.fitted if group.verdict == "sound"]
+
+    @property
+    def effect_names(self) -> list[str]:
+        """Those that most groups have come first."""
+        return [name for name, _ in Counter(row.name for own in self.fitted for row in own.conclusions).most_common()]
+
+    @property
+    def rows_wanted(self) -> int:
+        """Those that `where` keeps."""
+        return self.data.rows_without_group + sum(group.rows_read - group.rows_filtered for group in self.groups)
+
+    @property
+    def ungrouped_share(self) -> float:
+        return self.data.rows_without_group / self.rows_wanted
+
+    @property
+    def leaves_many_out(self) -> bool:
+        return self.ungrouped_share > MOST_UNGROUPED

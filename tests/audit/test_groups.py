@@ -1,8 +1,14 @@
+import csv
 import json
+import subprocess
 
 import numpy as np
+import pypdf
 import pytest
 from support import analyse, by, command, estimates, linear, project, results
+
+from regreport.run.groups_section import differences_in_words
+from regreport.run.overview import Difference
 
 NAMES = ["north", "North", "../../up", "tiny", None]
 SITES = {"site": {"type": "category"}}
@@ -74,3 +80,68 @@ def test_a_group_that_is_gone_fails_its_run_and_the_retry(tmp_path, cli):
     assert cli("approve", next(last.glob("groups/*")), "--name", "Ada", "--reason", "Renamed")[0] == 2
     assert cli("approve", last, "--name", "Ada", "--reason", "Renamed")[0] == 0
     assert run("East", "WEST")[0] == 0
+
+
+@pytest.mark.parametrize(("ungrouped", "verdict"), [(50, "sound"), (51, "review")])
+def test_over_a_third_of_rows_with_no_group_needs_review(ungrouped, verdict):
+    table = linear(150).assign(site=[None] * ungrouped + ["north"] * (150 - ungrouped))
+    found = results(table, ["a", "b", "g"], by="site", columns=SITES)
+    assert (found["verdict"], "34% of the rows" in found["reason"]) == (verdict, verdict == "review")
+
+
+def test_the_overview_names_every_group_that_is_gone(tmp_path, cli):
+    for sites in ("abcdefghij", "a"):
+        table = linear(40).assign(site="a").reindex([*range(40), *range(len(sites) - 1)])
+        table["site"] = ["a"] * 40 + list(sites[1:])
+        cli("run", project(tmp_path, table, f"by: site\ncolumns: {SITES}") / "model.yaml", "--formats", "csv")
+    rows = table_in(max((tmp_path / "reports/model").glob("2*")), "groups")
+    assert [row["Group"] for row in rows if row["Reason"] == "Gone since the last run."] == list("bcdefghij")
+
+
+def table_in(run, key):
+    with (run / f"tables/{key}.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def pack(tmp_path_factory):
+    """Three groups, of which the last has too few rows for its gate."""
+    table = linear(200).assign(site=np.repeat(["east", "north", "west"], [80, 80, 40]))
+    config = {
+        "focus": ["a"],
+        "gates": {"min_rows": 50},
+        "document": {"signoff": ["Reviewer"], "sections": ["decisions"]},
+    }
+    result = analyse(table, ["a", "b", "g"], by="site", **config)
+    return result, result.write(tmp_path_factory.mktemp("pack"), ["pdf", "csv"])
+
+
+def test_the_csv_has_each_groups_effects_criteria_and_reason(pack):
+    result, folder = pack
+    west, line = result.groups["west"].to_dict(), table_in(folder, "groups")[-1]
+    [effect] = west["conclusions"]
+    assert (float(line["Effect of a"]), float(line["R²"])) == (effect["estimate"], west["model"]["r_squared"])
+    assert line["Reason"] == "The number of rows used is 40, below the limit of 50."
+    assert float(table_in(folder, "group-effects")[-1]["Upper 95%"]) == effect["upper"]
+    assert table_in(folder, "group-criteria")[-1] == {"Group": "west", "1. min_rows: 50": "40", "Result 1": "fail"}
+
+
+def test_one_pdf_holds_the_answer_the_sign_off_and_each_groups_first_page(pack, needs):
+    result, folder = pack
+    pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(folder / "report.pdf").pages]
+    assert "2 of 3 groups pass. A gate is broken for west." in pages[0]
+    assert "Figure 1 The effect of a in each group" in pages[0]
+    assert "Reviewer Name Signature Date" in " ".join(pages[:-3])
+    for page, group in zip(pages[-3:], result.groups.values(), strict=True):
+        assert f"Run {group._run.inputs.run_id}" in page
+        assert group._run.report.summary.reason in page
+    command = [needs("verapdf"), "--format", "text", "--flavour", "3a", folder / "report.pdf"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("PASS")
+
+
+@pytest.mark.parametrize(("p", "differs"), [(0.03, True), (0.06, False)])
+def test_cochrans_q_is_worded_as_its_p_has_it(p, differs):
+    rows = [Difference("lone", 1, 1, 1, 1, 0, np.nan), Difference("a", 3, 0, 1, 2, -2 * np.log(p), p)]
+    said = differences_in_words(rows, 0.95)
+    assert said.startswith("The groups differ in the coefficient of a") == differs
+    assert f"on 2 df, p = {p}" in " ".join(said.split())
