@@ -4,6 +4,7 @@ import csv
 import math
 import tempfile
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
@@ -40,8 +41,10 @@ def check_files(
     if look is None and any(FORMATS[kind].is_document for kind in formats):
         checklist.unchecked.append("The documents were not drawn again: the run's templates or logo are not at hand.")
         formats = [kind for kind in formats if not FORMATS[kind].is_document]
+    # The HTML links to the formats that the run wrote, whichever of them can be drawn here.
+    linked = [kind for kind in FORMATS if kind in map(possible.get, listed)]
     with temporary_folder(Path(tempfile.gettempdir()), SCRATCH_PREFIX) as scratch:
-        written = Writer(look or Look(), formats, Renderer(), file).into(run, scratch)
+        written = Writer(replace(look or Look(), linked_formats=linked), formats, Renderer(), file).into(run, scratch)
         stored = sorted(name for name in records if name.endswith(RESULTS))
         checklist.add_differences(
             [f"{name} was rewritten." for name in stored if file_sha256(folder / name) != written.hashes[name]]
