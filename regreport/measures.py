@@ -1,6 +1,6 @@
 """Every measurement of a study. What is added to `jobs` shares its passes over the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regreport.advice import box_cox, merging, remedies, ridge, selection
 from regreport.challenges.run import Challenges, challenge
@@ -10,9 +10,11 @@ from regreport.diagnostics import checks, collinearity, influence, overview, par
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.plotted import Plotted, choose_plotted, outermost
 from regreport.errors import Refusal
-from regreport.model import coefficients, effects, hypotheses, predictions
+from regreport.model import coefficients, effects, holdout, hypotheses, predictions
 from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.breakdown import Breakdown, left_out_by_level
 from regreport.model.conclusions import conclusions_of
+from regreport.model.holdout import Holdout
 from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
@@ -48,10 +50,29 @@ class Measures:
     models: list[Alternative]
     frozen: Score | None
     fingerprint: Fingerprint
+    breakdown: list[Breakdown]
+    holdout: Holdout | None = None  # measured last, on other rows
 
     @property
     def every_check(self) -> dict[str, Check]:
         return {**self.checks.by_name, "outlier": self.influence.extremes.check}
+
+    @property
+    def alternatives(self) -> list[Alternative]:
+        """Every model that was fitted and scored on all the rows; the declared one first."""
+        challenged = (trial.model for kind, trial in self.challenges.trials.items() if kind != "column")
+        smaller = (
+            self.selection and self.selection.reduced,
+            self.remedies.dropped,
+            self.merging and self.merging.merged,
+        )
+        return [model for model in (self.declared, *self.models, *challenged, *smaller, self.ridge.trial) if model]
+
+
+async def with_holdout(found: Measures) -> Measures:
+    """Runs on the held-out rows."""
+    scored = await holdout.measure(found.study, found.alternatives)
+    return replace(found, holdout=scored, breakdown=scored.breakdown)
 
 
 async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> Measures:
@@ -64,7 +85,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
     users_models = jobs.add(_users_models(study))
     data_quality = jobs.add(quality.measure(study))
     intercept = jobs.add(suitability.missing_intercept(conclusions))
-    predicted = jobs.add(predictions.measure(study.new_rows, study))
+    predicted = jobs.add(predictions.measure(study))
     checked = jobs.add(checks.measure(conclusions))
     remedied = jobs.add(remedies.measure(overlap, study))
     curvatures = jobs.add(partial.curvatures(study.fit))
@@ -77,6 +98,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
     shrunk = jobs.add(ridge.measure(study))
     frozen = jobs.add(score_frozen(baseline.state if baseline else None, study))
     fingerprint = jobs.add(take_fingerprint(study))
+    by_level = jobs.add(left_out_by_level(study))
     await jobs.run()
     return Measures(
         study=study,
@@ -105,6 +127,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
         models=users_models(),
         frozen=frozen(),
         fingerprint=fingerprint(),
+        breakdown=by_level(),
     )
 
 

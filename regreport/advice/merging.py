@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.design.matrix import CodedTerm
-from regreport.design.syntax import quoted
+from regreport.design.syntax import spelt
 from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
@@ -32,7 +32,7 @@ async def measure(study: Study) -> Merging | None:
     texts = []
     for term in study.plan.declared.predictors:
         lists = (", ".join(f'"{level}"' for level in group) for group in groups.get(term, [])[1:])
-        texts += [f"{quoted(term.node.name)} in [{levels}]" for levels in lists] or [term.text]
+        texts += [f"{spelt(term.node)} in [{levels}]" for levels in lists] or [term.text]
     trial = await evaluate(study, Proposal("Levels merged", "merging", study.plan.formula(study.response.text, texts)))
     return Merging({term.text: own for term, own in groups.items()}, trial)
 
@@ -42,8 +42,8 @@ def _can_merge(coded: CodedTerm, study: Study) -> bool:
     if not coded.is_category or not 2 <= len(coded.columns) == len(study.fit.kept_of(coded)) < MOST_LEVELS:
         return False
     is_alone = sum(name in term.node.columns() for term in study.plan.declared.predictors) == 1
-    spelt = "".join(study.fit.design.levels[name])
-    return is_alone and '"' not in spelt and len(spelt) < 1500
+    letters = "".join(study.fit.design.levels[name])
+    return is_alone and '"' not in letters and len(letters) < 1500
 
 
 def _alike(coded: CodedTerm, study: Study) -> list[list[str]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from regreport.data.scan import together
 from regreport.design.plan import Formula
-from regreport.design.syntax import quoted
+from regreport.design.syntax import spelt
 from regreport.diagnostics.collinearity import VIF_LIMIT, Collinearity
 from regreport.diagnostics.dependency import NearDependency, near_dependency
 from regreport.model.alternatives import Alternative, Proposal, evaluate
@@ -80,7 +80,7 @@ async def _centred(result: Collinearity, study: Study) -> Alternative | None:
             variable = terms[0].node.variables()[0]
             spread = study.spread(variable)
             centre = round(spread.mean, 1 - int(np.floor(np.log10(spread.sd))))
-            shifted = f"({quoted(variable.name)} {'-' if centre > 0 else '+'} {abs(centre):.15g})"
+            shifted = f"({spelt(variable)} {'-' if centre > 0 else '+'} {abs(centre):.15g})"
             spelling |= {term.text: f"{shifted}^{term.degree}" for term in terms if centre and term.degree != 1}
     texts = [spelling.get(text, text) for text in study.plan.declared.texts]
     return (

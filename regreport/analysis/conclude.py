@@ -9,11 +9,13 @@ import numpy as np
 from regreport.analysis.prepare import Prepared
 from regreport.analysis.results import results_of
 from regreport.describe.findings import worded
+from regreport.describe.row_values import row_values
 from regreport.describe.sections import sections_of
+from regreport.describe.series import period_covered
 from regreport.describe.summary import summary_of
-from regreport.document import Section, Summary
+from regreport.document import RowValues, Section, Summary
 from regreport.judge.judgement import judge
-from regreport.measures import measure
+from regreport.measures import measure, with_holdout
 from regreport.model.study import Study, begin_study
 from regreport.monitor.snapshot import Origin, Snapshot
 from regreport.published import plain
@@ -25,6 +27,8 @@ class Analysis:
     summary: Summary
     sections: list[Section]
     study: Study
+    rows: RowValues
+    period: str | None
 
 
 def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of: datetime.date) -> Analysis:
@@ -37,6 +41,7 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
             )
         )
         found = rows.run(measure(study, rows.table.reading, baseline))
+        found = prepared.held_out.run(with_holdout(found)) if prepared.held_out else found
         judged = judge(found, origin, baseline, as_of)
         findings = [worded(finding) for finding in judged.findings]
         return Analysis(
@@ -44,4 +49,6 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
             summary_of(found, judged, findings),
             sections_of(found, judged, findings, as_of),
             study,
+            row_values(study, found.plotted),
+            period_covered(found),
         )

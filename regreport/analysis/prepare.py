@@ -1,5 +1,6 @@
 """Everything before the fit: read the data, and refuse what cannot be fitted."""
 
+import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from regreport.config.schema import ConfigFile
 from regreport.data.arrange import in_order
 from regreport.data.arrays import of_floats
 from regreport.data.engine import Engine
-from regreport.data.frame import Frame, from_arrow
+from regreport.data.frame import from_arrow
 from regreport.data.rows import Batches, Rows, batch_rows_for
 from regreport.data.scan import each
 from regreport.data.sources import open_source
@@ -18,19 +19,22 @@ from regreport.data.table import Column, Part, Table
 from regreport.design.claims import Claim, read_claims
 from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
+from regreport.design.lags import clock_of, find_step, with_lags
 from regreport.design.learn import learn_design
 from regreport.design.matrix import Design
 from regreport.design.names import Names
 from regreport.design.new_rows import NewRows, rows_to_predict
+from regreport.design.periods import window_start
 from regreport.design.plan import Plan, make_plan
 from regreport.design.questions import ask_about_columns, product_hints
 from regreport.design.selection import Selection
 from regreport.design.settle import settle
 from regreport.design.survey import Survey, take_survey
-from regreport.design.syntax import Node
+from regreport.design.syntax import Node, Term, spelt
 from regreport.errors import Refusal
 from regreport.judge.codes import check_codes
-from regreport.model.predictions import checked_rows
+from regreport.judge.criteria import read_criteria
+from regreport.model.scenarios import fitted_to
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,9 @@ class Prepared:
     survey: Survey
     design: Design
     claims: list[Claim]
-    new_rows: Frame | None
+    new_rows: NewRows | None
     rows: Rows  # those that are used, in time order if there is one
+    held_out: Rows | None
 
 
 def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
@@ -60,9 +65,31 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
     check_dates(plan)
     ask_about_columns(plan)
     table = replace(table, reading=replace(table.reading, notes=(*table.reading.notes, *product_hints(plan))))
-    if file.config.gates.max_age_days is not None and plan.time and plan.kind(plan.time) != "date":
-        raise Refusal(f"{file.place('gates', 'max_age_days')}: this needs `time` to hold dates, and it holds numbers.")
-    return Loaded(plan, _in_time_order(table, plan.time, spool) if plan.time else table, rows_to_predict(plan, spool))
+    for key, is_set in (
+        (("gates", "max_age_days"), file.config.gates.max_age_days is not None),
+        (("window",), file.config.window),
+    ):
+        if is_set and plan.time and plan.kind(plan.time) != "date":
+            raise Refusal(
+                f"{file.place(*key)}: this needs `time` to hold dates. If it does, give it 'type: date' under columns."
+            )
+    if plan.time:
+        table = _in_time_order(table, plan.time, spool)
+        clock = clock_of(plan, table)
+        plan = replace(plan, clock=clock, step=find_step(plan, clock, table))
+        table = with_lags(plan, table, spool) if plan.over_time() else table
+    return Loaded(plan, table, rows_to_predict(plan, spool))
+
+
+def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
+    """With the `window` up to that date as a part of `where`."""
+    plan = loaded.plan
+    if plan.config.window is None or plan.time is None:
+        return loaded
+    window = plan.names.term(f"{window_start(plan.config.window, date)} < {spelt(plan.time)} <= {date}")
+    if plan.where:
+        window = Term(plan.where.text, (Node("and", (plan.where.node, window.node)),), plan.where.spellings)
+    return replace(loaded, plan=replace(plan, where=window))
 
 
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
@@ -72,10 +99,12 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     formulas = (plan.declared, *plan.challengers.values())
     learning = each(learn_design(plan, formula, survey.counts, {}, survey.rows_used) for formula in formulas)
     design, *others = Rows(loaded.table, engine, Batches(selection)).run(learning)
-    new_rows = checked_rows(plan, design, loaded.new_rows.frame) if loaded.new_rows else None
-    widest = max(len(own.names) for own in (design, *others))
-    rows = Rows(loaded.table, engine, Batches(selection, batch_rows_for(widest)))
-    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows)
+    size = batch_rows_for(max(len(own.names) for own in (design, *others)))
+    rows = Rows(loaded.table, engine, Batches(selection, size))
+    held_out = Rows(loaded.table, engine, Batches(selection.held_out, size)) if plan.config.holdout else None
+    read_criteria(plan, design)
+    new_rows = loaded.new_rows and Rows(loaded.table, engine).run(fitted_to(plan, design, loaded.new_rows))
+    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out)
 
 
 def check_exclusions(plan: Plan, found: Mapping[str, int]) -> None:

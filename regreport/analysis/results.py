@@ -15,14 +15,17 @@ from regreport.diagnostics.collinearity import Collinearity
 from regreport.diagnostics.influence import Influence
 from regreport.diagnostics.overview import Data, Marginal
 from regreport.diagnostics.partial import AddedVariable, Curvature
+from regreport.diagnostics.series import Cointegration, Stationarity
 from regreport.document import Finding, Verdict
 from regreport.judge.judgement import Judgement
 from regreport.judge.transforms import Transforms
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
+from regreport.model.breakdown import Breakdown
 from regreport.model.coefficients import Model
 from regreport.model.conclusions import Estimate
 from regreport.model.effects import Effect
+from regreport.model.holdout import Holdout
 from regreport.model.hypotheses import Hypothesis
 from regreport.model.predictions import Prediction
 from regreport.model.scoring import Score
@@ -60,6 +63,10 @@ class Results:
     models: list[Alternative]
     checks: list[Check]
     forecast: Score | None
+    holdout: Holdout | None
+    breakdown: list[Breakdown]
+    stationarity: list[Stationarity]
+    cointegration: Cointegration | None
     comparison: Comparison
     recipe: Recipe
     profile: dict[str, Profile]
@@ -95,6 +102,10 @@ def results_of(found: Measures, judged: Judgement, findings: list[Finding]) -> R
         models=found.models,
         checks=list(found.every_check.values()),
         forecast=found.checks.forecast,
+        holdout=found.holdout,
+        breakdown=found.breakdown,
+        stationarity=found.checks.series.stationarity if found.checks.series else [],
+        cointegration=found.checks.series.cointegration if found.checks.series else None,
         comparison=comparison_of(judged.ranking, found.study),
         recipe=judged.state.recipe,
         profile=judged.state.profile,

@@ -93,9 +93,7 @@ def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted
 
 
 async def _on_rows(study: Study, frame: Frame) -> Study:
-    fit = await with_errors(
-        await least_squares(study.fit.design), study.config.errors, study.plan.cluster, study.plan.time
-    )
+    fit = await with_errors(await least_squares(study.fit.design), study.config.errors, study.plan)
     return replace(study, fit=fit, sample=frame)
 
 

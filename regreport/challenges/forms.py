@@ -1,4 +1,7 @@
-"""The forms that a column may take: the ladder of powers, and what stands in for it at zero and below."""
+"""The forms that a column may take: the ladder of powers, and what stands in for it at zero and below.
+
+Each `name` is the column as a term spells it.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +9,6 @@ import numpy as np
 
 from regreport.advice.box_cox import powers_of
 from regreport.design.survey import Spread
-from regreport.design.syntax import quoted
 from regreport.stats.arrays import Floats
 
 # Each power's spelling, and its penalty beyond that of any transform: the odder, the more evidence it needs.
@@ -37,13 +39,13 @@ def _ladder(name: str, values: Floats) -> list[Form]:
     centred = logs - logs.mean()
     columns = powers_of(centred, np.array(list(LADDER), float)).T
     return [
-        Form((spelling.format(quoted(name)),), (column,), penalty, power * centred - logs)
+        Form((spelling.format(name),), (column,), penalty, power * centred - logs)
         for (power, (spelling, penalty)), column in zip(LADDER.items(), columns, strict=True)
     ]
 
 
 def _log1p(name: str, values: Floats) -> Form:
-    return Form((f"log1p({quoted(name)})",), (np.log1p(values),), 1, -np.log1p(values))
+    return Form((f"log1p({name})",), (np.log1p(values),), 1, -np.log1p(values))
 
 
 def response_forms(name: str, values: Floats, spread: Spread) -> list[Form]:
@@ -53,21 +55,19 @@ def response_forms(name: str, values: Floats, spread: Spread) -> list[Form]:
 
 def predictor_forms(text: str, name: str, values: Floats, spread: Spread) -> list[Form]:
     centred = (values - spread.mean) / spread.sd
-    square = Form((text, f"{quoted(name)}^2"), (centred, centred**2), SQUARE_PENALTY)
+    square = Form((text, f"{name}^2"), (centred, centred**2), SQUARE_PENALTY)
     if spread.low > 0:
         return [*_ladder(name, values), square]
     if spread.low == 0:
         rungs = [(power, *LADDER[power]) for power in (0.5, 2, 3)]
         powers = [
-            Form((spelling.format(quoted(name)),), ((values / spread.high) ** power,), penalty)
+            Form((spelling.format(name),), ((values / spread.high) ** power,), penalty)
             for power, spelling, penalty in rungs
         ]
         return [_log1p(name, values), *powers, square]
     gaps = spread.sd * np.array([0.05, 0.2, 0.8])
     shifts = dict.fromkeys(_rounded_up(gap - spread.low, gap) for gap in gaps)
-    logs = [
-        Form((f"log({quoted(name)} + {shift:.15g})",), (np.log(values + shift),), SHIFT_PENALTY) for shift in shifts
-    ]
+    logs = [Form((f"log({name} + {shift:.15g})",), (np.log(values + shift),), SHIFT_PENALTY) for shift in shifts]
     return [*logs, square]
 
 

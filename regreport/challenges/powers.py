@@ -12,7 +12,7 @@ from regreport.challenges.trial import Trial, try_out
 from regreport.design.evaluate import numbers
 from regreport.design.functions import FUNCTIONS
 from regreport.design.matrix import CodedTerm
-from regreport.design.syntax import Node, quoted
+from regreport.design.syntax import Node, spelt
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions
 from regreport.model.study import Study
@@ -101,7 +101,7 @@ def _all_logs(study: Study, terms: list[CodedTerm]) -> list[Swap]:
     sizes = [coded.term for coded in terms if is_size(coded.term.node)]
     if not (sizes and _can_transform_response(study) and is_size(study.response.node)):
         return []
-    return [Swap(term.text, (f"log({quoted(term.node.name)})",), []) for term in (study.response, *sizes)]
+    return [Swap(term.text, (f"log({spelt(term.node)})",), []) for term in (study.response, *sizes)]
 
 
 def _can_transform_response(study: Study) -> bool:
@@ -136,9 +136,9 @@ def _search(study: Study, terms: list[CodedTerm]) -> Choice:
     rows, response = study.fit.on(study.sample), study.response
     responses = [Form((response.text,), (rows.y,))]
     if _can_transform_response(study):
-        responses += response_forms(response.node.name, rows.y, study.spread(response.node))
+        responses += response_forms(spelt(response.node), rows.y, study.spread(response.node))
     predictors = [
-        [Form((text,), (column,)), *predictor_forms(text, node.name, column, study.spread(node))]
+        [Form((text,), (column,)), *predictor_forms(text, spelt(node), column, study.spread(node))]
         for coded in terms
         for text, node, column in [(coded.term.text, coded.term.node, rows.x[:, coded.columns.start])]
     ]

@@ -11,10 +11,11 @@ from regreport.challenges.likelihood import LAST_REMEDY, Likelihood
 from regreport.challenges.trial import Trial
 from regreport.data.frame import Frame
 from regreport.design.plan import Formula
+from regreport.design.syntax import Term
 from regreport.model.alternatives import Proposal
 from regreport.model.study import Study
 
-Kind = Literal["rows", "column", "scale", "curve", "slopes", "spread"]
+Kind = Literal["rows", "column", "scale", "curve", "slopes", "spread", "trend", "season"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,11 @@ def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Fr
 def _replaced(study: Study, proposal: Proposal) -> set[str]:
     """The columns that it gives another form."""
     changed = set((proposal.formula or study.plan.declared).predictors) ^ set(study.plan.declared.predictors)
-    return {name for term in changed if len(term.factors) == 1 for name in term.node.columns()}
+    return {name for term in changed if len(term.factors) == 1 and not _is_season(term) for name in term.node.columns()}
+
+
+def _is_season(term: Term) -> bool:
+    return term.node.op == "levels" and term.node.args[0].op not in ("category", "dates")
 
 
 def _joint(study: Study, proposals: list[Proposal]) -> Proposal:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from regreport.challenges import clusters, columns, confounding, powers, response, rivals, rows, shapes, spare, spread
+from regreport.challenges.calendar import Added, season_term, trend_term, try_adding
 from regreport.challenges.likelihood import Likelihood
 from regreport.challenges.response import Response
 from regreport.challenges.rivals import Kind, Rival
@@ -31,6 +32,8 @@ class Challenges:
     curve: shapes.Curve | None = None
     interaction: shapes.Interaction | None = None
     spread: Spread | None = None
+    trend: Added | None = None
+    season: Added | None = None
     trials: dict[Kind, Trial] = field(default_factory=dict)
     rivals: dict[Kind, Rival] = field(default_factory=dict)
 
@@ -44,15 +47,18 @@ async def challenge(conclusions: Conclusions) -> Challenges:
     if declared.df < 3:
         return Challenges(*basics)
     unused = spare.spare_columns(study)
+    candidates = [own for own in unused if not (study.plan.time and own.name in study.plan.time.columns())]
     labels = clusters.labels_among(unused)
     has_rows = rows.can_be_tried(study)
     jobs = Jobs()
     group = jobs.add(rows.find_group(conclusions, declared)) if has_rows else lambda: None
-    omitted = jobs.add(columns.find_omitted(conclusions, unused))
+    omitted = jobs.add(columns.find_omitted(conclusions, candidates))
     candidate = jobs.add(powers.find_candidate(conclusions))
     curve = jobs.add(shapes.find_curve(conclusions, declared))
     interaction = jobs.add(shapes.find_interaction(conclusions, declared))
     weighted = jobs.add(spread.find_spread(conclusions, declared))
+    trend = jobs.add(try_adding(conclusions, declared, "With a trend", trend_term(study)))
+    season = jobs.add(try_adding(conclusions, declared, "With the season", season_term(study)))
     await jobs.run()
     tails = rows.heavy_tails(conclusions, declared) if has_rows else None
     column = omitted()
@@ -63,17 +69,21 @@ async def challenge(conclusions: Conclusions) -> Challenges:
         curve(),
         interaction(),
         weighted(),
+        trend(),
+        season(),
     )
     trials = {kind: own.trial for kind, own in zip(get_args(Kind), finds, strict=True) if own}
     return Challenges(
         *basics,
         tried={
             "rows": int(has_rows),
-            "column": len(unused),
+            "column": len(candidates),
             "clusters": len(labels) if conclusions.items else 0,
             "scale": int(powers.obstacle(study) is None),
             "curve": len(shapes.terms_to_bend(study)),
             "slopes": len(shapes.pairs_to_try(study)),
+            "trend": int(trend() is not None),
+            "season": int(season() is not None),
             "spread": len(spread.bases(study)),
         },
         group=group(),
@@ -84,6 +94,8 @@ async def challenge(conclusions: Conclusions) -> Challenges:
         curve=curve(),
         interaction=interaction(),
         spread=weighted(),
+        trend=trend(),
+        season=season(),
         trials=trials,
         rivals=rivals.compare(study, trials, {"column": column.conclusions.study.sample} if column else {}),
     )

@@ -11,7 +11,7 @@ from regreport.challenges.likelihood import Likelihood, term_cost
 from regreport.challenges.trial import Trial, try_out
 from regreport.design.evaluate import numbers
 from regreport.design.matrix import CodedTerm
-from regreport.design.syntax import Node, Term, quoted
+from regreport.design.syntax import Node, Term, spelt
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions, Estimate
 from regreport.model.effects import cases_of
@@ -75,7 +75,7 @@ def _input(coded: CodedTerm) -> Node:
 
 
 def _spelt(term: Term) -> str:
-    return quoted(term.node.name) if term.node.op in ("column", "derived") else term.text
+    return spelt(term.node) if term.node.op in ("column", "derived") else term.text
 
 
 @dataclass(frozen=True)
@@ -205,7 +205,7 @@ def _forms(study: Study, coded: CodedTerm) -> Iterator[_Form]:
         if np.unique(x, return_counts=True)[1].min() > 1:
             levels = (x[:, None] == distinct[2:]).astype(float)
             yield _Form(
-                coded, "levels", f"category({quoted(_input(coded).name)})", levels, term_cost(rows, len(distinct) - 2)
+                coded, "levels", f"category({spelt(_input(coded))})", levels, term_cost(rows, len(distinct) - 2)
             )
         return
     for df in SPLINE_DEGREES:

@@ -8,7 +8,7 @@ import numpy as np
 from regreport.challenges.likelihood import Likelihood, term_cost
 from regreport.challenges.trial import Trial, try_out
 from regreport.design.evaluate import numbers
-from regreport.design.syntax import quoted
+from regreport.design.syntax import spelt
 from regreport.diagnostics.assumptions import settings_of
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions
@@ -49,7 +49,7 @@ def bases(study: Study) -> list[_Base]:
         return []
     numeric = [node for node in study.plan.declared.inputs() if study.plan.kind(node) == "number"]
     positive = [node for node in numeric if study.spread(node).low > 0 and study.distinct(node) > 2][:MOST_BASES]
-    columns = [_Base(node.name, quoted(node.name), np.log(numbers(node, study.sample))) for node in positive]
+    columns = [_Base(node.name, spelt(node), np.log(numbers(node, study.sample))) for node in positive]
     return [*columns, *_fitted_value(study)]
 
 
@@ -58,10 +58,10 @@ def _fitted_value(study: Study) -> Iterator[_Base]:
     fit, terms = study.fit, study.fit.design.terms
     if study.is_sampled or fit.aliased or len(terms) > MOST_FITTED_TERMS or not all(own.is_number for own in terms):
         return
-    spelt = [quoted(own.term.node.name) if own.term.node.is_variable else f"({own.term.text})" for own in terms]
+    names = [spelt(own.term.node) if own.term.node.is_variable else f"({own.term.text})" for own in terms]
     parts = [
         f"{'-' if slope < 0 else '+'} {abs(slope):.3g} * {name}"
-        for slope, name in zip(fit.beta[1:], spelt, strict=True)
+        for slope, name in zip(fit.beta[1:], names, strict=True)
     ]
     text = f"({fit.beta[0]:.3g} {' '.join(parts)})"
     if len(text) < 200 and (fitted := numbers(study.plan.names.term(text).node, study.sample)).min() > 0:

@@ -152,7 +152,13 @@ def _choose(node: Node, options: list[inspect.Type]) -> inspect.Type:
     if isinstance(node, SequenceNode):
         return [*lists, *scalars, *mappings][0]
     if isinstance(node, MappingNode):
-        return [*mappings, *lists, *scalars][0]
+        keys = {key.value for key, _ in node.value if isinstance(key, ScalarNode)}
+        fitting = [
+            own
+            for own in mappings
+            if not isinstance(own, inspect.StructType) or keys & {f.encode_name for f in own.fields}
+        ]
+        return [*fitting, *lists, *mappings, *scalars][0]
     if lists and scalars and isinstance(scalars[0], inspect.LiteralType) and node.value not in scalars[0].values:
         return lists[0]
     return [*scalars, *lists, *mappings][0]

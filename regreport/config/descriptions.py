@@ -19,6 +19,10 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "weights": "A term that gives each row's weight, inverse to its variance.",
         "intercept": "Whether the model has an intercept.",
         "time": "The column that gives the rows' order in time: numbers, dates or an ordered category.",
+        "panel": "With 'time': the column within whose values lags and differences stay.",
+        "window": "Use only the rows of this long a time up to the as-of date, such as '36 months'.",
+        "holdout": "A condition, or a seeded share such as 0.2: those rows are scored, and are in no fit or search.",
+        "breakdown": "Columns by whose levels the errors are shown.",
         "errors": "The kind of standard errors.",
         "confidence": "The level of every interval.",
         "hypotheses": "Claims to test: > and < state the alternative, = is two-sided, an inner list is a joint test.",
@@ -55,7 +59,11 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "reference": "The level that the others are compared with.",
         "range": "The lowest and highest plausible value, with null for an open end.",
     },
-    schema.Exclusion: {"id": "The row's id.", "reason": "Why it is left out. The report prints this."},
+    schema.Exclusion: {
+        "id": "The row's id.",
+        "reason": "Why it is left out. The report prints this.",
+        "group": "Under 'by', the one group that it is for.",
+    },
     schema.DependentErrors: {
         "cluster": "The column whose groups may have correlated errors.",
         "hac": "The number of lags for Newey-West errors. Needs 'time'.",
@@ -64,11 +72,13 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "predictors": "Its terms. Default: the declared model's.",
         "response": "Its response. Default: the declared model's.",
     },
+    schema.Scenarios: {"path": "A file of rows to predict.", "by": "Its column that names each row's scenario."},
     schema.RidgeSettings: {"lambda": "The penalty, on the scale of MASS::lm.ridge. Default: suggested."},
     schema.Acceptance: {
         "finding": "The finding's code.",
         "subject": "The row or term that it is about. Default: any.",
         "reason": "Why it is acceptable.",
+        "group": "Under 'by', the one group that it is for.",
         "until": "The last day on which the acceptance holds.",
     },
     schema.DocumentSettings: {

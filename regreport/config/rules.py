@@ -5,7 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from regreport.config.limits import MAX_EQUATIONS
-from regreport.config.schema import PLACEHOLDER_REASON, Acceptance, Config, DataSettings, DependentErrors, Exclusion
+from regreport.config.schema import (
+    PLACEHOLDER_REASON,
+    WINDOW,
+    Acceptance,
+    Config,
+    DataSettings,
+    DependentErrors,
+    Exclusion,
+)
 from regreport.config.syntax import Mistake
 
 _FILE_KEYS = ("sheet", "header_row", "delimiter", "encoding")
@@ -32,6 +40,21 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
         if model and not model.predictors and model.response is None:
             yield Mistake(("models", name), "give it 'predictors', a 'response' or both.")
     yield from _column_rules(config)
+    yield from _row_rules(config)
+
+
+def _row_rules(config: Config) -> Iterator[Mistake]:
+    for key in ("panel", "window"):
+        if getattr(config, key) is not None and config.time is None:
+            yield Mistake((key,), "this needs the rows' order. Name its column with 'time'.")
+    if config.window is not None and not re.fullmatch(WINDOW, config.window.strip()):
+        yield Mistake(("window",), "expected a number of days, weeks, months, quarters or years, such as '36 months'.")
+    if (share := config.holdout_share) is not None and not 0 < share < 1:
+        yield Mistake(("holdout",), "a share lies between 0 and 1, such as 0.2.")
+    for key in ("exclude", "accept"):
+        for at, decision in enumerate(getattr(config, key) or ()):
+            if decision and decision.group is not None and config.by is None:
+                yield Mistake((key, at, "group"), "this names a group of 'by', which is not set.")
 
 
 def _reason_rules(key: str, decisions: Sequence[Exclusion | Acceptance] | None, request: str) -> Iterator[Mistake]:

@@ -1,6 +1,7 @@
 """The config's keys and types."""
 
 import datetime
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ Count = Annotated[int, Meta(ge=0)]
 Label = Annotated[str, Meta(max_length=MAX_LABEL)]
 Sentences = Annotated[str, Meta(max_length=MAX_SENTENCES)]
 KeyPath = tuple[str | int, ...]
+
+WINDOW = r"(?i)([1-9]\d{0,4}) *(day|week|month|quarter|year)s?"
 
 # It stands in suggested YAML, for the user to replace.
 PLACEHOLDER_REASON = "Give the reason"
@@ -54,6 +57,7 @@ class ColumnSettings(Keys, frozen=True):
 class Exclusion(Keys, frozen=True):
     id: Label
     reason: Sentences
+    group: Label | None = None
 
 
 class DependentErrors(Keys, frozen=True):
@@ -69,6 +73,11 @@ Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
 class Challenger(Keys, frozen=True):
     predictors: tuple[str, ...] | None = None
     response: str | None = None
+
+
+class Scenarios(Keys, frozen=True):
+    path: str
+    by: str | None = None
 
 
 class RidgeSettings(Keys, frozen=True):
@@ -90,6 +99,7 @@ class Gates(Keys, frozen=True):
     min_coverage: Annotated[
         Share | None, Meta(description="The smallest share of new rows inside the baseline's prediction intervals.")
     ] = None
+    require: Annotated[tuple[Sentences, ...], Meta(description="Conditions on any statistic, each one gate.")] = ()
     max_age_days: Annotated[Limit | None, Meta(description="The greatest age of the newest 'time' date.")] = None
 
 
@@ -98,6 +108,7 @@ class Acceptance(Keys, frozen=True):
     reason: Sentences
     until: datetime.date
     subject: Sentences | None = None
+    group: Label | None = None
 
 
 SectionKey = Literal[
@@ -160,10 +171,14 @@ class Config(Keys, frozen=True, kw_only=True):
     weights: str | None = None
     intercept: bool = True
     time: str | None = None
+    panel: str | None = None
+    window: str | None = None
     errors: Errors = "classical"
     confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
     hypotheses: tuple[Sentences | tuple[Sentences, ...], ...] = ()
-    predict: str | tuple[dict[str, str], ...] = ()
+    predict: str | Scenarios | tuple[dict[str, str], ...] = ()
+    holdout: str | None = None
+    breakdown: tuple[str, ...] = ()
     models: dict[Label, Challenger] = {}
     keep: tuple[str, ...] = ()
     ridge: RidgeSettings = RidgeSettings()
@@ -179,6 +194,22 @@ class Config(Keys, frozen=True, kw_only=True):
     @property
     def source(self) -> DataSettings:
         return self.data if isinstance(self.data, DataSettings) else DataSettings(path=self.data)
+
+    @property
+    def predict_path(self) -> str | None:
+        return (
+            self.predict.path
+            if isinstance(self.predict, Scenarios)
+            else self.predict
+            if isinstance(self.predict, str)
+            else None
+        )
+
+    @property
+    def holdout_share(self) -> float | None:
+        """If `holdout` is a share, and not a condition."""
+        found = re.fullmatch(r"(\d*\.?\d+) ?(%?)", (self.holdout or "").strip())
+        return float(found[1]) / (100 if found[2] else 1) if found else None
 
     @property
     def cluster(self) -> str | None:

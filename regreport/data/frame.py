@@ -121,6 +121,13 @@ def joined(first: Frame, second: Frame) -> Frame:
     return Frame(np.concatenate([first.row, second.row]), columns)
 
 
+def either(rows: Mask, chosen: Values, other: Values) -> Values:
+    """The first on these rows, and the second on the rest."""
+    places = np.arange(len(rows))
+    both = joined(Frame(places, {"": chosen}), Frame(places, {"": other})).columns[""]
+    return both[np.where(rows, places, places + len(rows))]
+
+
 def from_arrow(batch: pa.RecordBatch) -> Frame:
     arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
     return Frame(to_values(arrays.pop(ROW), np.int64), {name: _values(array) for name, array in arrays.items()})

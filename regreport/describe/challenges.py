@@ -45,6 +45,9 @@ _WORDS = {
     "scale": ("Another scale", "No power fits clearly better", "Too few rows, or no intercept"),
     "curve": ("Other curves", "No spline or hinge fits clearly better", "No term to bend, or too few rows"),
     "spread": ("Weights", "No weights fit clearly better", "Weights are declared, or nothing positive could give them"),
+    "trend": ("A trend", "A trend adds nothing clear", "The model has one, or too few rows"),
+    "season": ("The season", "Seasonal terms add nothing clear", "The model has them, or too few seasons"),
+    "differences": ("Changes between periods", "Refitted", "Not a single series in levels, or too few periods"),
     "errors": ("Robust errors", "Refitted", ""),
     "response": ("Kind of response", "No count, proportion or bound", ""),
 }
@@ -92,6 +95,10 @@ def _what_was_found(outcome: outcomes.Outcome, found: Measures) -> str | None:
             return f"With {new_forms(own.candidate.swaps)}"
         case "slopes" | "curve" if finding:
             return f"With {finding.subject}"
+        case "trend" if finding and own.trend:
+            return f"With {own.trend.term}"
+        case "season" if finding and own.season:
+            return f"With {own.season.term}"
         case "spread" if finding:
             return f"Weighted by {finding.subject}"
         case "errors" if remedy := found.checks.correlated or found.checks.uneven:
@@ -111,6 +118,12 @@ def describe(results: Sequence[outcomes.Outcome], found: Measures) -> Section:
         *_figure(challenges, results, places[:PLOTTED], found),
     ]
     return Section("challenges", TITLE, _lead(challenges), [*blocks, *_robustness(places, found)])
+
+
+def answer_figure(results: Sequence[outcomes.Outcome], found: Measures) -> Figure | None:
+    """For page one: the two most telling effects."""
+    challenges = [worded_challenge(outcome, found) for outcome in results]
+    return next(iter(_figure(challenges, results, _most_telling(results, found)[:2], found)), None)
 
 
 def _lead(challenges: Sequence[Challenge]) -> str:
@@ -177,7 +190,8 @@ def _figure(
         layers: list[Layer] = [Rule("x", 0), Intervals(*ends.T)]
         return Panel(found.challenges.declared[at].name, Axis("Effect"), Axis(names=list(refits)), layers)
 
-    caption = f"Each effect under the declared model and under each refit, with {level(found.study.config.confidence)} intervals."
+    share = level(found.study.config.confidence)
+    caption = f"Each effect under the declared model and under each refit, with {share} intervals."
     return [Figure(caption, [panel(at) for at in places], columns=min(len(places), 2))]
 
 

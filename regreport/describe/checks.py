@@ -20,7 +20,7 @@ def describe(checks: Checks, outliers: Check, study: Study) -> Section:
             check.test.asks,
             Status(check.status),
             check.reason.replace("`", ""),
-            check.test.method,
+            check.test.method + (f", lag {check.lag}" if check.lag else ""),
             cells.number(check.statistic),
             cells.p_value(check.p),
             cells.fixed(check.size, 3),

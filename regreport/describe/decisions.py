@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.document import Block, Cell, Facts, Finding, Heading, Outcome, Section, SignOff, Status, Table
-from regreport.judge.gates import FindingGate, LimitGate
+from regreport.judge.criteria import CriterionGate
+from regreport.judge.gates import AnyGate, LimitGate
 from regreport.judge.rule import waives
 from regreport.model.study import Study
 from regreport.wording import count, listing, sentences, short
@@ -29,7 +30,12 @@ class Gate:
     message: str
 
 
-def worded_gate(gate: LimitGate | FindingGate) -> Gate:
+def worded_gate(gate: AnyGate) -> Gate:
+    if isinstance(gate, CriterionGate):
+        found = listing(
+            f"{name} is {short(value) if np.isfinite(value) else 'undefined'}" for name, value in gate.values.items()
+        )
+        return Gate("require", gate.text, next(iter(gate.values.values())), gate.status, found)
     if isinstance(gate, LimitGate):
         return Gate(gate.statistic.key, gate.limit, gate.value, gate.status, _against_limit(gate))
     subjects = listing((finding.subject for finding in gate.open_findings if finding.subject), 3)
@@ -95,7 +101,9 @@ def _gates(gates: Sequence[Gate]) -> Table:
 def _exclusions(study: Study) -> Table:
     found = study.survey.excluded
     rows: list[list[Cell]] = [
-        [row.id, count(found.get(row.id.strip(), 0), "row"), row.reason] for row in study.config.exclude
+        [row.id, count(found.get(row.id.strip(), 0), "row"), row.reason]
+        for row in study.config.exclude
+        if row.group in (None, study.group)
     ]
     return Table("exclusions", "Rows left out on purpose.", ["Id", "Matches", "Reason"], rows)
 
@@ -112,7 +120,7 @@ def _waivers(findings: Sequence[Finding], study: Study, as_of: datetime.date) ->
             if any(waives(waiver, finding.code, finding.subject) for finding in findings)
             else "not needed",
         ]
-        for waiver in study.config.accept
+        for waiver in study.waivers
     ]
     return Table(
         "accepted", f"Accepted findings, as of {as_of.isoformat()}.", ["Finding", "Reason", "Until", "State"], rows

@@ -7,10 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from regreport.describe import phrases
+from regreport.describe import phrases, time_axis
 from regreport.describe.phrases import CURRENCY_SIGNS
+from regreport.design.evaluate import numbers
 from regreport.design.syntax import Node
-from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Section
+from regreport.diagnostics.plotted import Plotted
+from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Points, Section
 from regreport.model.effects import Effect, common_levels, design_rows, farthest_case, grid
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
@@ -126,7 +128,7 @@ def _step(effect: Effect, study: Study) -> str:
     return f"each increase of {short(effect.end)} {unit} in {label}"
 
 
-def describe(effects: Sequence[Effect], study: Study) -> Section:
+def describe(effects: Sequence[Effect], study: Study, plotted: Plotted) -> Section:
     if study.fit.obstacle or not effects:
         return Section("model", "", "")
     shown = effects[:PLOTTED]
@@ -134,11 +136,12 @@ def describe(effects: Sequence[Effect], study: Study) -> Section:
         f"{'Median' if study.scale.steps else 'Mean'} {phrases.own_response(study)} across each predictor, with its "
         f"{level(study.config.confidence)} band"
         + (", the others at their medians or most common levels." if len(effects) > 1 else "."),
+        "Each point is a row, moved to those values of the others." if len(effects) > 1 else None,
         f"The clearest relation is with {phrases.label(study, shown[0].node)}." if len(effects) > 1 else None,
         f"The {PLOTTED} clearest of {len(effects):,} are shown." if len(effects) > PLOTTED else None,
     )
     # A long list of levels makes a tall panel, so those come last.
-    panels = sorted((_panel(effect, study) for effect in shown), key=lambda panel: len(panel.x.names) > MOST_LINES)
+    panels = sorted((panel(effect, study, plotted) for effect in shown), key=lambda own: len(own.x.names) > MOST_LINES)
     figure = Figure(caption, _on_one_scale(panels), columns=2 if len(shown) in (1, 2, 4) else 3)
     return Section("model", "", "", [Heading("Effects"), figure])
 
@@ -146,7 +149,8 @@ def describe(effects: Sequence[Effect], study: Study) -> Section:
 def _on_one_scale(panels: list[Panel]) -> list[Panel]:
     """So that a flat effect looks flat."""
     spans = [layer for panel in panels for layer in panel.layers if isinstance(layer, Band | Intervals)]
-    ends = np.concatenate([end for layer in spans for end in (layer.lower, layer.upper)])
+    points = [layer.y for panel in panels for layer in panel.layers if isinstance(layer, Points)]
+    ends = np.concatenate([*points, *(end for layer in spans for end in (layer.lower, layer.upper))])
     ends = ends[np.isfinite(ends)]
     if len(panels) < 2 or not len(ends):
         return panels
@@ -154,7 +158,7 @@ def _on_one_scale(panels: list[Panel]) -> list[Panel]:
     return [replace(panel, y=replace(panel.y, limits=limits)) for panel in panels]
 
 
-def _panel(effect: Effect, study: Study) -> Panel:
+def panel(effect: Effect, study: Study, plotted: Plotted) -> Panel:
     node = effect.node
     values = grid(study, node)[:MOST_LEVELS]
 
@@ -171,10 +175,14 @@ def _panel(effect: Effect, study: Study) -> Panel:
         title = phrases.label(study, node) + (f" (first {MOST_LEVELS} of {every:,})" if every > MOST_LEVELS else "")
         return Panel("", Axis(title, names=list(map(str, values))), y, [Intervals(centre, lower, upper)])
     x = np.array(values, float)
-    layers: list[Layer] = [Band(x, lower, upper), Line(x, centre)]
+    own_x, own_y = numbers(node, plotted.frame), numbers(study.response.node, plotted.frame)
+    curve = study.fit.combinations(design_rows(study, [{**effect.given, node: value} for value in values]))[0]
+    if len(study.plan.declared.inputs()) > 1:
+        own_y = own_y - study.fit.on(plotted.frame).fitted + np.interp(own_x, x, curve, np.nan, np.nan)
+    layers: list[Layer] = [Band(x, lower, upper), plotted.points(own_x, study.scale.back(own_y)), Line(x, centre)]
     splitters = [other for other in effect.given if study.is_category(other) and len(grid(study, other)) <= MOST_LINES]
     if splitters:
         curves = {str(name): along({splitters[0]: name}) for name in grid(study, splitters[0])}
         layers = [Band(x, *ends[1:]) for ends in curves.values()]
         layers += [Line(x, ends[0], "series", name) for name, ends in curves.items()]
-    return Panel("", Axis(phrases.titled(study, node)), y, layers)
+    return Panel("", time_axis.axis(study, node), y, layers)

@@ -43,7 +43,7 @@ def unit(study: Study, node: Node) -> str | None:
 
 def titled(study: Study, node: Node, spelling: str | None = None) -> str:
     """For an axis: "Distance (miles)"."""
-    own = unit(study, node) or ("days since 1970" if study.plan.kind(node) == "date" else None)
+    own = unit(study, node)
     return label(study, node, spelling) + (f" ({own})" if own else "")
 
 

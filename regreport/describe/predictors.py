@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport import cells
-from regreport.describe import phrases
+from regreport.describe import phrases, time_axis
 from regreport.design.evaluate import labels_of, numbers
 from regreport.design.matrix import CodedTerm
 from regreport.diagnostics.partial import (
@@ -35,9 +35,7 @@ def component_panel(title: str, fit: Fit, coded: CodedTerm, study: Study, plotte
         plotted.points(x, partial, standing_out(np.abs(rows.studentized), 2.5)),
         *plotted.smooth(x, partial),
     ]
-    return Panel(
-        title, Axis(phrases.titled(study, coded.term.node, coded.term.text)), Axis("Component + residual"), layers
-    )
+    return Panel(title, time_axis.axis(study, coded.term.node, coded.term.text), Axis("Component + residual"), layers)
 
 
 def describe(added: list[AddedVariable], bends: list[Curvature], study: Study, plotted: Plotted) -> Section:

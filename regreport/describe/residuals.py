@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport import cells
-from regreport.describe import phrases
+from regreport.describe import phrases, time_axis
 from regreport.design.evaluate import numbers
 from regreport.diagnostics.check import WARN_P, Check
 from regreport.diagnostics.influence import SERIOUS_COOKS, TAIL_ROWS, Influence, Row
@@ -82,7 +82,7 @@ def _figure(checks: dict[str, Check], study: Study, plotted: Plotted) -> Figure:
     if time := study.plan.time:
         points = plotted.points(numbers(time, plotted.frame), rows.e, far)
         panels.append(
-            Panel("Residuals over time", Axis(phrases.titled(study, time)), Axis("Residual"), [Rule("y", 0), points])
+            Panel("Residuals over time", time_axis.axis(study, time), Axis("Residual"), [Rule("y", 0), points])
         )
     seen = {"reset": "a bend", "breusch_pagan": "an uneven spread", "anderson_darling": "tails unlike a normal's"}
     signs = [sign for name, sign in seen.items() if checks[name].status in ("warn", "fail")]

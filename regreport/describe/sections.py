@@ -13,6 +13,8 @@ from regreport.describe import (
     data,
     decisions,
     effects,
+    finding_list,
+    holdout,
     hypotheses,
     model,
     predictions,
@@ -21,6 +23,7 @@ from regreport.describe import (
     residuals,
     ridge,
     selection,
+    series,
     transforms,
 )
 from regreport.document import Finding, Section
@@ -31,13 +34,16 @@ from regreport.measures import Measures
 def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding], as_of: datetime.date) -> list[Section]:
     study, plotted, error = found.study, found.plotted, found.declared.error
     parts = [
+        finding_list.describe(findings),
+        holdout.describe(found),
         data.describe(found.data, found.correlation, found.marginal, study, plotted),
         model.describe(found.model, error, study),
-        effects.describe(found.effects, study),
+        effects.describe(found.effects, study, plotted),
         hypotheses.describe(found.hypotheses, study),
         predictions.describe(found.predictions, study),
         challenges.describe(judged.outcomes, found),
         checks.describe(found.checks, found.influence.extremes.check, study),
+        series.describe(found),
         collinearity.describe(found.collinearity, found.model, study),
         remedies.describe(found.remedies, found.collinearity, found.ridge, error, study),
         predictors.describe(found.added_variable, found.component_residual, study, plotted),
@@ -49,7 +55,8 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         changes.describe(judged.since),
         decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
     ]
-    return _joined(parts, findings)
+    # A study that declares no time, or holds nothing out, has no such section.
+    return [own for own in _joined(parts, findings) if own.key not in ("time", "holdout") or own.blocks or own.findings]
 
 
 def _joined(parts: Sequence[Section], findings: Sequence[Finding]) -> list[Section]:

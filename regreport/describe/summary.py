@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regreport.describe import changes, decisions, phrases
-from regreport.describe.effects import main_effects
+from regreport.describe import answer, changes, decisions, phrases
 from regreport.document import Finding, Summary
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
@@ -17,13 +16,17 @@ PAGE_ONE_FINDINGS = 3
 
 
 def summary_of(found: Measures, judged: Judgement, findings: Sequence[Finding]) -> Summary:
+    shown = _most_pressing(findings)
     return Summary(
         judged.verdict,
         _reason(judged),
         _figures(found),
-        main_effects(found.effects, found.model.term_tests, found.study),
-        _most_pressing(findings),
+        answer.lines(found),
+        shown,
         changes.headline(judged.since.changes, judged.since.earlier) if judged.since else None,
+        list(answer.tables(found, judged)),
+        answer.figure(found, judged),
+        sum(finding.severity != "note" and not finding.accepted for finding in findings) - len(shown),
     )
 
 
@@ -42,7 +45,11 @@ def _reason(judged: Judgement) -> str:
     """It speaks of the model, and not of what the model finds."""
     gates = [decisions.worded_gate(gate) for gate in judged.gates]
     accepted = sum(own.severity == "serious" and bool(own.accepted) for own in judged.findings)
-    broken = "; ".join(f"{gate.message} ({gate.name})" for gate in gates if gate.status == "fail")
+    broken = "; ".join(
+        f"{gate.message} ({gate.limit if gate.name == 'require' else gate.name})"
+        for gate in gates
+        if gate.status == "fail"
+    )
     return sentences(
         f"The run fails because {broken}." if broken else None,
         _serious_findings(judged) if judged.verdict == "review" else None,

@@ -1,5 +1,6 @@
 """The user's hypotheses, read as linear equations in the coefficients."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from regreport.errors import Refusal, suggest
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import independent_columns, triangular
 
+_STATISTIC = re.compile(r"(?<![\w.])(coef|se|t|p|lower|upper|vif) *\(")
 _SIDES = {"==": 0, ">": 1, ">=": 1, "<": -1, "<=": -1}
 
 
@@ -99,3 +101,14 @@ def _linear(node: Node, names: Sequence[str], text: str) -> Floats:
         case _:
             raise Refusal(f"'{text}' is not linear in the coefficients. Add them, and multiply them by numbers.")
     return weights
+
+
+def named_statistics(text: str) -> dict[str, tuple[str, str]]:
+    """Each call such as coef(log(x)) in a criterion, as it is written, with its statistic and the name inside."""
+    calls, start = {}, 0
+    while found := _STATISTIC.search(text, start):
+        depths = itertools.accumulate((letter == "(") - (letter == ")") for letter in text[found.end() - 1 :])
+        start = next((found.end() + at for at, depth in enumerate(depths) if not depth), len(text) + 1)
+        name = text[found.end() : start - 1].strip()
+        calls[text[found.start() : start]] = (found[1], re.sub(r"^([`\"'])(.*)\1$", r"\2", name))
+    return calls

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from regreport.data.table import Column
 from regreport.design.evaluate import COMPARISONS, ORDERINGS
-from regreport.design.syntax import Node, quoted
+from regreport.design.functions import FUNCTIONS
+from regreport.design.syntax import Node, quoted, spelt
 from regreport.errors import Refusal, suggest
 
 Columns = Mapping[str, Column]
@@ -15,10 +16,12 @@ _CLOCK_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?")  # with no zone of it
 def as_meant(node: Node, columns: Columns) -> Node:
     if node.op == "levels":
         return _as_levels(node, columns)
-    if node.is_variable or not node.args:  # a derived column was seen to when it was defined
+    if node.op == "derived" or not node.args:  # a derived column was seen to when it was defined
         return node
     args = tuple(as_meant(arg, columns) for arg in node.args)
-    if node.op in ORDERINGS and any(_column(arg, columns).kind == "category" for arg in args):
+    if node.op in FUNCTIONS and FUNCTIONS[node.op].of_date:
+        args = (_as_days(node.op, args[0], columns),)
+    elif node.op in ORDERINGS and any(_column(arg, columns).kind == "category" for arg in args):
         args = _in_own_order(args, columns)
     elif node.op in COMPARISONS and any(arg.op == "text" and _CLOCK_TIME.fullmatch(arg.name) for arg in args):
         args = tuple(on_own_clock(arg, columns) for arg in args)
@@ -32,10 +35,21 @@ def _as_levels(node: Node, columns: Columns) -> Node:
     (call,) = node.args
     column = call.args[0]
     if call.op != "category" or _column(column, columns).kind == "number":
-        return node
+        return node._replace(args=(as_meant(call, columns),))
     if _column(column, columns).kind == "category":
         return column
     return node._replace(args=(Node("dates", (on_own_clock(column, columns),)),))
+
+
+def _as_days(function: str, argument: Node, columns: Columns) -> Node:
+    kind = _column(argument, columns).kind
+    if kind == "date" or not columns:
+        return on_own_clock(argument, columns)
+    if kind == "category" or FUNCTIONS[function].of_date == "day":
+        raise Refusal(
+            f"{function}() takes dates, and '{spelt(argument)}' holds none. Give it 'type: date' under columns."
+        )
+    return Node("decimal_year", (argument,))
 
 
 def rank(column: Node, order: tuple[str, ...]) -> Node:

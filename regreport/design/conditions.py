@@ -64,7 +64,7 @@ def _spellings(named: Collection[tuple[str, str]], frame: Frame) -> Counter[tupl
 
 def _comparisons(plan: Plan) -> Iterator[tuple[Term, str, Node, Node]]:
     """Each with a column on one side, and what stands on the other."""
-    for term in filter(None, (*plan.terms(), plan.where, plan.weights)):
+    for term in filter(None, (*plan.terms(), plan.where, plan.weights, plan.holdout)):
         for node in term.node.walk():
             if node.op in COMPARISONS:
                 yield from ((term, node.op, a, b) for a, b in (node.args, node.args[::-1]) if a.op == "column")

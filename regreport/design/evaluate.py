@@ -134,6 +134,14 @@ def _clock(node: Node, frame: Frame) -> Floats:
     return np.asarray(np.round(local * 86_400e3) / 86_400e3)  # so that midnight is a whole number
 
 
+def _decimal_year(node: Node, frame: Frame) -> Floats:
+    """The first day of its month. 1949.083 is February, a little short as it is."""
+    years = numbers(node.args[0], frame)
+    is_year = (years >= 1000) & (years < 3000)
+    months = np.floor(np.where(is_year, years - 1970, 0) * 12 + 0.05).astype("datetime64[M]")
+    return np.where(is_year, months.astype("datetime64[D]").astype(float), np.where(np.isnan(years), np.nan, np.inf))
+
+
 def _rounded(node: Node, frame: Frame) -> Floats:
     exact = numbers(node.args[0], frame)
     narrow = exact.astype(node.name).astype(float)
@@ -141,7 +149,12 @@ def _rounded(node: Node, frame: Frame) -> Floats:
 
 
 # What comparisons.py puts round the sides of a comparison. No term spells them.
-_READINGS: dict[str, Callable[[Node, Frame], Floats]] = {"rank": _rank, "clock": _clock, "rounded": _rounded}
+_READINGS: dict[str, Callable[[Node, Frame], Floats]] = {
+    "rank": _rank,
+    "clock": _clock,
+    "rounded": _rounded,
+    "decimal_year": _decimal_year,
+}
 
 
 def _flagged(result: Floats, args: list[Floats]) -> Floats:

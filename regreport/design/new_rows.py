@@ -1,13 +1,13 @@
-"""The rows under `predict`, checked against the model."""
+"""The rows under `predict`, read as the data's own columns are."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from regreport.config.schema import DataSettings
-from regreport.data.frame import Frame, Labels, Values, is_missing
+from regreport.config.schema import DataSettings, Kind, Scenarios
+from regreport.data.frame import Frame, Labels, Values, from_arrow
 from regreport.data.rows import first_rows
 from regreport.data.sources import open_source
 from regreport.data.spool import Spool
@@ -15,55 +15,75 @@ from regreport.data.table import match_name
 from regreport.design.evaluate import number_or_day
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
-from regreport.errors import Refusal
+from regreport.errors import Refusal, suggest
 from regreport.stats.arrays import Floats, Mask
 
 MAX_ROWS = 10_000
+MOST_LABELS = 5
 _ZONED = re.compile(r":\d\d.*[-+Z]")
 
 
 @dataclass(frozen=True)
 class NewRows:
     frame: Frame
+    ids: Sequence[str | None]
+    labels: Mapping[str, Sequence[str | None]] = field(default_factory=dict)  # text that the model does not use
+    scenario: str | None = None  # the label that names each row's path
     sha256: str | None = None  # of the file, if they came from one
+    history: Frame | None = None  # the data's rows that their lags reach, if they continue its series
 
 
 def rows_to_predict(plan: Plan, spool: Spool) -> NewRows | None:
     given = plan.config.predict
     if not given:
         return None
-    new = _from_file(plan, given, spool) if isinstance(given, str) else NewRows(_from_config(plan, given))
+    new = _from_config(plan, given) if isinstance(given, tuple) else _from_file(plan, spool)
     if len(new.frame) > MAX_ROWS:
-        raise Refusal(f"{plan.file.place('predict')}: more than {MAX_ROWS:,} rows, the limit for one report.")
-    for name, column in new.frame.columns.items():
-        if len(blank := new.frame.row[is_missing(column)]):
-            raise Refusal(f"{plan.file.place('predict')}: row {blank[0]} has no value for '{name}'. Give it one.")
+        raise Refusal(
+            f"{plan.file.place('predict')}: more than {MAX_ROWS:,} rows, the limit for one report. Use `regreport score`."
+        )
     return new
 
 
+def needed_columns(plan: Plan, offered: Sequence[str], variables: Sequence[Node], place: str) -> dict[Node, str]:
+    """Each variable with its name among those offered. A derived one may come ready or in parts, and a lag too."""
+    names: dict[Node, str] = {}
+    continues = plan.time is not None and all(match_name(name, offered) for name in plan.time.sources())
+    predicted = {*plan.declared.response.node.sources(), *(own.name for own in plan.declared.response.node.over_time())}
+    for variable in variables:
+        is_lag = variable.op == "column" and bool(variable.args)
+        if name := match_name(variable.name, offered):
+            names[variable] = name
+        elif is_lag and continues:
+            inner = [own for own in variable.args[0].variables() if own.name not in predicted]
+            names |= needed_columns(plan, offered, [*inner, *filter(None, [plan.panel])], place)
+        elif variable.args and not is_lag:
+            names |= needed_columns(plan, offered, variable.args[0].variables(), place)
+        else:
+            hint = f" Give it, or give each row its {plan.time.name}." if is_lag and plan.time else ""
+            raise Refusal(f"{place}: the rows have no '{variable.name}'. The model needs it.{hint}")
+    return names
+
+
 def _needed(plan: Plan, offered: Sequence[str]) -> dict[Node, str]:
-    """Each variable that is needed, with its name among those offered. A derived one may come ready or in parts."""
-
-    def found(variables: Sequence[Node]) -> dict[Node, str]:
-        names: dict[Node, str] = {}
-        for variable in variables:
-            if name := match_name(variable.name, offered):
-                names[variable] = name
-            elif variable.args:
-                names |= found(variable.args[0].variables())
-            else:
-                raise Refusal(f"{plan.file.place('predict')}: the rows have no '{variable.name}'. The model needs it.")
-        return names
-
-    weights = plan.weights.node.variables() if plan.weights else ()
-    return found([*plan.declared.variables(), *(node for node in weights if match_name(node.name, offered))])
+    wished = [plan.weights and plan.weights.node, plan.time, plan.panel, plan.by]
+    known = (
+        own
+        for node in wished
+        if node
+        for own in node.variables()
+        if all(match_name(name, offered) for name in own.sources())
+    )
+    return needed_columns(plan, offered, [*plan.declared.variables(), *known], plan.file.place("predict"))
 
 
-def _from_config(plan: Plan, rows: Sequence[Mapping[str, str]]) -> Frame:
+def _id_among(plan: Plan, offered: Sequence[str]) -> str | None:
+    return (plan.id and match_name(plan.id.name, offered)) or match_name("id", offered)
+
+
+def _from_config(plan: Plan, rows: Sequence[Mapping[str, str]]) -> NewRows:
     offered = list(dict.fromkeys(name for row in rows for name in row))
-    for name in offered:
-        if not plan.names.lookup(name):
-            raise Refusal(f"{plan.file.place('predict')}: {plan.names.unknown(name)}")
+    names, row_id = _needed_or_misspelt(plan, offered), _id_among(plan, offered)
 
     def number(place: int, name: str) -> float:
         text = rows[place].get(name)
@@ -74,29 +94,54 @@ def _from_config(plan: Plan, rows: Sequence[Mapping[str, str]]) -> Frame:
         if plan.kind(node) == "category":
             return Labels.of([row.get(name) or None for row in rows])
         zoned = np.array([bool(_ZONED.search(row.get(name, ""))) for row in rows])
-        return _as_stored(plan, node, np.array([number(place, name) for place in range(len(rows))]), zoned)
+        return as_stored(plan, node, np.array([number(place, name) for place in range(len(rows))]), zoned)
 
-    columns = {node.name: column(node, name) for node, name in _needed(plan, offered).items()}
-    return Frame(np.arange(1, len(rows) + 1), columns)
+    frame = Frame(np.arange(1, len(rows) + 1), {node.name: column(node, name) for node, name in names.items()})
+    return NewRows(frame, [row.get(row_id or "") for row in rows])
 
 
-def _from_file(plan: Plan, path: str, spool: Spool) -> NewRows:
-    source = open_source(DataSettings(path=path, date_order=plan.config.source.date_order), plan.file.folder, spool)
-    names = _needed(plan, source.names)
-    table = source.read({name: plan.kind(node) for node, name in names.items()})
+def _needed_or_misspelt(plan: Plan, offered: Sequence[str]) -> dict[Node, str]:
+    lags = [node.name for node in plan.over_time()]
+    for name in offered:
+        if not (plan.names.lookup(name) or match_name(name, ["id", *lags])):
+            raise Refusal(f"{plan.file.place('predict')}: {plan.names.unknown(name)}")
+    return _needed(plan, offered)
+
+
+def _from_file(plan: Plan, spool: Spool) -> NewRows:
+    settings = DataSettings(path=plan.config.predict_path, date_order=plan.config.source.date_order)
+    source = open_source(settings, plan.file.folder, spool)
+    names, row_id = _needed(plan, source.names), _id_among(plan, source.names)
+    by = plan.config.predict.by if isinstance(plan.config.predict, Scenarios) else None
+    scenario = by and match_name(by, source.names)
+    if by and not scenario:
+        raise Refusal(f"{plan.file.place('predict', 'by')}: the rows have no '{by}'. {suggest(by, source.names)}")
+    labelling: dict[str, Kind | None] = dict.fromkeys(filter(None, [row_id, scenario]), "category")
+    table = source.read(labelling | {name: plan.kind(node) for node, name in names.items()}, source.names)
     frame = first_rows(table, MAX_ROWS + 1)
 
     def column(node: Node, name: str) -> Values:
         values = frame.columns[name]
-        if isinstance(values, Labels):
-            return values
-        return _as_stored(plan, node, values, np.full(len(frame), table.columns[name].zoned))
+        return (
+            values
+            if isinstance(values, Labels)
+            else as_stored(plan, node, values, np.full(len(frame), table.columns[name].zoned))
+        )
 
+    spare = from_arrow(table.spare.batch).columns if table.spare.batch and table.rows <= MAX_ROWS else {}
+    others = {
+        name: own for name, own in {**frame.columns, **spare}.items() if name not in names.values() or name == scenario
+    }
+    texts = {name: own.texts() for name, own in others.items() if isinstance(own, Labels)}
+    ids = texts.pop(row_id or "", [None] * len(frame))
+    labels = dict(sorted(texts.items(), key=lambda item: item[0] != scenario)[:MOST_LABELS])
     columns = {node.name: column(node, name) for node, name in names.items()}
-    return NewRows(Frame(frame.row, columns), table.reading.sha256)
+    return NewRows(
+        Frame(frame.row, columns), ids, labels, scenario if scenario in labels else None, table.reading.sha256
+    )
 
 
-def _as_stored(plan: Plan, node: Node, values: Floats, zoned: Mask) -> Floats:
+def as_stored(plan: Plan, node: Node, values: Floats, zoned: Mask) -> Floats:
     """In the precision of the data's column, and with a time that names no zone taken in that column's own."""
     own = plan.columns.get(node.name)
     if own is None:

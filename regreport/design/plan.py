@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind
+from regreport.data.frame import Frame
 from regreport.data.table import Column
+from regreport.design.evaluate import numbers
+from regreport.design.functions import FUNCTIONS
 from regreport.design.names import Names
+from regreport.design.periods import Step
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
+from regreport.stats.arrays import Floats
 
 T = TypeVar("T")
 
@@ -60,9 +65,14 @@ class Plan:
     time: Node | None
     cluster: Node | None
     by: Node | None
+    panel: Node | None
+    holdout: Term | None
+    breakdown: tuple[Term, ...]
     columns: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
     spare: Mapping[str, Column] = field(default_factory=dict)  # those that the declared model could have, and lacks
     left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
+    clock: Node | None = None  # `time`, as its periods are counted
+    step: Step | None = None
 
     @property
     def config(self) -> Config:
@@ -78,14 +88,27 @@ class Plan:
         nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time, self.cluster]
         return tuple(dict.fromkeys(name for node in nodes if node for name in node.columns()))
 
+    def computed(self) -> list[Node]:
+        """Every term that is evaluated on the rows."""
+        return [term.node for term in (*self.terms(), self.where, self.weights, self.holdout, *self.breakdown) if term]
+
+    def over_time(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys(own for node in self.computed() for own in node.over_time()))
+
+    def periods(self, frame: Frame) -> Floats:
+        assert self.step is not None and self.clock is not None
+        return self.step.periods(numbers(self.clock, frame))
+
     def wanted(self) -> dict[str, Kind | None]:
-        computed = {term.node for term in (*self.terms(), self.where, self.weights) if term} | {self.time}
-        kinds: dict[str, Kind | None] = dict.fromkeys([*self.needed(), *_columns(self.where and self.where.node)])
-        labelling = {*_columns(self.id), *_columns(self.cluster)} - {name for n in computed for name in _columns(n)}
-        kinds |= dict.fromkeys(_columns(self.id))
-        for role in (self.id, self.cluster, self.by):
-            if role and role.op == "column" and (role is self.by or role.name in labelling):
-                kinds[role.name] = "category"
+        """The columns to read. One that only labels the rows is read as text, whatever it holds."""
+        shown = {term.node for term in self.breakdown}
+        measured = [*(term.node for term in (*self.terms(), self.where, self.weights, self.holdout) if term), self.time]
+        measured += [node for node in shown if not node.is_variable or node.args]
+        kinds: dict[str, Kind | None] = dict.fromkeys(name for node in measured for name in _sources(node))
+        for role in filter(None, (self.id, self.cluster, self.panel, *(term.node for term in self.breakdown))):
+            for name in role.sources():
+                kinds.setdefault(name, None if role.args else "category")
+        kinds |= dict.fromkeys(_sources(self.by), "category")
         for name, setting in self.settings.items():
             if name in kinds and (setting.type or setting.reference):
                 kinds[name] = setting.type or "category"
@@ -99,7 +122,7 @@ class Plan:
     def unused(self) -> list[str]:
         """The data's columns that a challenge may try."""
         nodes = [self.declared.response.node, *self.declared.variables(), self.weights and self.weights.node, self.by]
-        taken = self.ignored.union(*map(_columns, nodes))
+        taken = self.ignored.union(*map(_sources, nodes))
         return [name for name in dict.fromkeys(self.names.columns) if name and name not in taken]
 
     def formula(self, response: str, predictors: Sequence[str]) -> Formula:
@@ -110,8 +133,13 @@ class Plan:
 
     def column(self, node: Node) -> Column:
         if node.op == "column":
+            if node.args and node.name not in self.columns:
+                return self.column(node.args[0].args[0]) if node.args[0].op == "lag" else Column("number")
             return self.columns.get(node.name) or self.spare[node.name]
-        return Column("category" if node.op == "levels" else "number")
+        if node.op != "levels":
+            return Column("number")
+        function = FUNCTIONS.get(node.args[0].op)
+        return Column("category", function.order or None if function else None)
 
     def setting(self, node: Node) -> ColumnSettings:
         return self.settings.get(node.name, ColumnSettings()) if node.is_variable else ColumnSettings()
@@ -119,12 +147,12 @@ class Plan:
 
 def covers(kept: Term, term: Term) -> bool:
     """Naming a column names its transforms too."""
-    is_its_column = kept.node.op == "column" and (kept.node.name,) == term.node.columns()
+    is_its_column = kept.node.op == "column" and not kept.node.args and (kept.node.name,) == term.node.sources()
     return set(kept.factors) == set(term.factors) or (kept.node,) == term.node.variables() or is_its_column
 
 
-def _columns(node: Node | None) -> tuple[str, ...]:
-    return node.columns() if node else ()
+def _sources(node: Node | None) -> tuple[str, ...]:
+    return node.sources() if node else ()
 
 
 @dataclass
@@ -165,7 +193,10 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     response = resolve.attempt(names.term, config.response, "response")
     predictors = () if config.predictors == "all" else resolve.terms(config.predictors, "predictors")
     where, weights = (resolve.attempt(names.term, getattr(config, key), key) for key in ("where", "weights"))
-    row_id, time, by = (resolve.attempt(names.variable, getattr(config, key), key) for key in ("id", "time", "by"))
+    roles = ("id", "time", "by", "panel")
+    row_id, time, by, panel = (resolve.attempt(names.variable, getattr(config, key), key) for key in roles)
+    holdout = resolve.attempt(names.term, config.holdout, "holdout") if config.holdout_share is None else None
+    breakdown = resolve.terms(config.breakdown, "breakdown")
     cluster = resolve.attempt(names.variable, config.cluster, "errors", "cluster")
     described = {resolve.attempt(names.variable, name, "columns", name): name for name in config.columns}
     ignored = [resolve.attempt(names.variable, name, "ignore", place) for place, name in enumerate(config.ignore)]
@@ -180,15 +211,31 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     resolve.check()
     assert response is not None
     if config.predictors == "all":
-        roles = [response.node, weights and weights.node, row_id, time, by, cluster]
+        taken = [response.node, weights and weights.node, row_id, time, by, cluster, panel]
         candidates = [*(Node("column", value=name) for name in columns if name), *filter(None, derived)]
-        predictors = _without_roles(candidates, roles, ignored, response)
+        predictors = _without_roles(candidates, taken, ignored, response)
     challengers = {name: Formula(rival[0] or response, rival[1] or predictors) for name, rival in rivals.items()}
     settings = {node.name: config.columns[name] for node, name in described.items() if node}
     declared = Formula(response, predictors)
     skipped = frozenset(node.name for node in ignored if node)
     plan = Plan(
-        file, names, declared, challengers, settings, keep, focus, skipped, row_id, where, weights, time, cluster, by
+        file,
+        names,
+        declared,
+        challengers,
+        settings,
+        keep,
+        focus,
+        skipped,
+        row_id,
+        where,
+        weights,
+        time,
+        cluster,
+        by,
+        panel,
+        holdout,
+        breakdown,
     )
     _check_roles(plan)
     return plan
@@ -198,7 +245,7 @@ def _without_roles(
     candidates: Sequence[Node], roles: Sequence[Node | None], ignored: Sequence[Node | None], response: Term
 ) -> tuple[Term, ...]:
     taken = {*ignored, *(variable for role in roles if role for variable in role.variables())}
-    answer = set(response.node.columns())
+    answer = set(response.node.sources())
     free = [node for node in dict.fromkeys(candidates) if node not in taken and not answer & set(node.columns())]
     return tuple(Term(node.name, (node,), (node.name,)) for node in free)
 
@@ -213,6 +260,12 @@ def _check_roles(plan: Plan) -> None:
             if not is_partner and not any(covers(term, predictor) for predictor in plan.declared.predictors):
                 nearest = suggest(term.text, plan.declared.texts)
                 raise Refusal(f"{place(key, position)}: '{term.text}' is not among the predictors. {nearest}")
+    if plan.over_time() and plan.time is None:
+        raise Refusal(f"'{plan.over_time()[0].name}' needs the rows' order. Name its column with `time`.")
+    if any(node.over_time() for node in (plan.time, plan.panel, plan.id, plan.cluster) if node):
+        raise Refusal(
+            f"{place('time')}: a column that orders, names or groups the rows cannot be a lag or a difference."
+        )
     responses = (formula.response for formula in (plan.declared, *plan.challengers.values()))
     others = [term.node for term in (*responses, plan.where, plan.weights) if term]
     if any(node.is_basis for root in (*others, *map(plan.names.variable, plan.config.derive)) for node in root.walk()):

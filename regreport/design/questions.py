@@ -12,7 +12,8 @@ from regreport.errors import Refusal
 
 def ask_about_columns(plan: Plan) -> None:
     """Only where the answer changes a number: not of a column that just names, orders or picks the rows."""
-    nodes = [term.node for term in (*plan.terms(), plan.weights, plan.where) if term]
+    nodes = [term.node for term in (*plan.terms(), plan.weights, plan.where, plan.holdout) if term]
+    nodes += [plan.time] if plan.time and plan.over_time() else []
     nodes += [role for role in (plan.by, plan.cluster) if role]
     used = dict.fromkeys(name for node in nodes for name in _measured(node, plan))
     questions = [question for name in used if (question := _question(plan, name))]
@@ -30,7 +31,7 @@ def ask_about_columns(plan: Plan) -> None:
 
 def _measured(node: Node, plan: Plan) -> Iterator[str]:
     """The columns that it rests on, less those that are only compared with a constant of their own kind."""
-    if node.op == "column":
+    if node.op == "column" and not node.args:
         yield node.name
     elif node.op != "rank":
         for arg in node.args:

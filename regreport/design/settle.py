@@ -26,6 +26,7 @@ def settle(plan: Plan, table: Table) -> Plan:
     """The terms are resolved anew, since a comparison depends on its column's order, precision and zone."""
     names = Names(plan.names.columns, plan.names.definitions, read=table.columns)
     plan = replace(make_plan(plan.file, names), columns=table.columns)
+    plan = replace(plan, columns={**table.columns, **{node.name: plan.column(node) for node in plan.over_time()}})
     _check_units(plan)
     plan = replace(plan, settings=_with_own_facts(plan))
     place, response = plan.file.place, plan.declared.response
@@ -72,7 +73,7 @@ def _check_response(plan: Plan, head: Frame) -> None:
     response = plan.declared.response
     if plan.kind(response.node) != "category":
         return
-    example = next(iter(labels_of(response.node, head).levels), "yes")
+    example = "yes" if response.node.args else next(iter(labels_of(response.node, head).levels), "yes")
     doubt = plan.column(response.node).doubt
     problem = (
         f"holds text, such as '{example}', and a response must be a number. "
@@ -92,6 +93,10 @@ def _with_own_facts(plan: Plan) -> dict[str, ColumnSettings]:
             with np.errstate(over="ignore"):
                 low, high = (end and float(np.array(end, column.precision)) for end in setting.range)
             settings[name] = msgspec.structs.replace(setting, range=(low, high))
+    for node in plan.over_time():
+        term = node.args[0].args[0]
+        if term.is_variable and term.name in settings:
+            settings[node.name] = ColumnSettings(unit=settings[term.name].unit, sign=settings[term.name].sign)
     return settings
 
 
@@ -112,7 +117,7 @@ def _check_units(plan: Plan) -> None:
 
 def _names_rows(plan: Plan, node: Node, head: Frame) -> bool:
     """Quantities written as text also differ from row to row, but they are asked about."""
-    if plan.kind(node) != "category" or plan.column(node).doubt:
+    if plan.kind(node) != "category" or plan.column(node).doubt or node.args:
         return False
     counts = labels_of(node, head).counts()
     return len(counts) >= max(5, IDENTIFIER_SHARE * sum(counts.values()))

@@ -26,7 +26,9 @@ DROP_REASONS = {
     "where": "outside `where`",
     "excluded": "excluded by id",
     "missing": "missing a value",
+    "no_lag": "with no earlier period",
     "zero_weight": "of weight zero",
+    "held_out": "held out",
 }
 
 
@@ -55,6 +57,11 @@ class Survey:
     absent_levels: Sequence[tuple[str, str]]
 
     @property
+    def rows_wanted(self) -> int:
+        """Those that the fit would have had, but for missing values, exclusions and zero weights."""
+        return self.rows_read - sum(self.dropped.get(reason, 0) for reason in ("where", "no_lag", "held_out"))
+
+    @property
     def positive(self) -> frozenset[Node]:
         return frozenset(node for node, spread in self.spreads.items() if spread.low > 0)
 
@@ -80,6 +87,8 @@ async def take_survey(plan: Plan) -> Survey:
         few = f"Too few rows: {rows_used:,} of {rows_read:,} can be used, and a report needs {MIN_ROWS}."
         raise Refusal(sentences(few, losses(dropped, missing) or "Add more rows.", *unknown))
     assert moments is not None
+    if plan.config.holdout and not dropped["held_out"]:
+        raise Refusal(f"{plan.file.place('holdout')}: no row that can be used is held out. Correct it, or remove it.")
     spreads = {
         node: Spread(mean, float(np.sqrt(squares / (rows_used - 1))), low, high)
         for node, (_, mean, squares, low, high) in zip(numeric, moments.T.tolist(), strict=True)
@@ -112,9 +121,7 @@ async def count_exclusions(plan: Plan) -> Counter[str]:
     selection = Selection.of_plan(plan)
     if not selection.excluded:
         return Counter()
-    (found,) = await total(
-        lambda frame: (Counter(selection.names(frame.take(selection.names.among(selection.excluded, frame)))),)
-    )
+    (found,) = await total(lambda frame: (Counter(selection.names(frame.take(selection.is_excluded(frame)))),))
     return found
 
 
@@ -166,16 +173,16 @@ def _both_levels(name: str, a: LevelCounts, b: LevelCounts) -> LevelCounts:
     return used, a[1] + b[1]
 
 
-def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int]) -> dict[str, int]:
+def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int], with_reference: bool = True) -> dict[str, int]:
     """The reference level first."""
     name = node.name
     own = {level: place for place, level in enumerate(plan.column(node).order or ())}
     levels = sorted(counts, key=lambda level: (own.get(level, len(own)), level.casefold(), level.swapcase()))
     if all(level.isdecimal() and len(level) < 18 for level in levels) and not own:
         levels.sort(key=int)
-    if node.op == "levels":
+    if node.op == "levels" and not own:
         levels.sort(key=lambda level: number_or_day(level, ""))
-    reference = plan.setting(node).reference
+    reference = plan.setting(node).reference if with_reference else None
     if reference is not None and reference not in counts:
         place = plan.file.place("columns", name, "reference")
         raise Refusal(f"{place}: no row that is used has '{reference}' as its {name}. {suggest(reference, levels)}")
@@ -184,14 +191,17 @@ def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int]) -> dict[st
 
 async def _refuse_undefined(plan: Plan, selection: Selection) -> None:
     terms = [term for term in (*plan.terms(), plan.weights, plan.where) if term]
-    factors = {factor: term for term in terms for factor in term.factors if factor.op not in ("column", "levels")}
+    factors = {factor: term for term in terms for factor in term.factors if factor.args}
     factors |= {node: Term(node.name, (node,), ()) for node in (plan.time, plan.cluster) if node and node.args}
     negative = [(plan.weights.node, plan.weights, True)] if plan.weights else []
     suspects = [*((factor, term, False) for factor, term in factors.items()), *negative]
 
     def offenders(factor: Node, is_weight: bool, frame: Frame) -> tuple[int, list[str]]:
         rows = frame if factor == selection.where else _split(selection, frame)[2]
-        column = numbers(factor, rows)
+        call = factor.args[0] if factor.op == "levels" else factor
+        column = values(call.args[0] if call.op == "dates" else call, rows)
+        if isinstance(column, Labels):
+            return 0, []
         places = np.flatnonzero(column < 0 if is_weight else np.isinf(column))
         return len(places), _described(factor, selection, rows.take(places[:3]))
 

@@ -15,6 +15,7 @@ from regreport.wording import count
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
 MAX_SPLINE_DF = 50
+MAX_PERIODS = 10_000
 TRUTHS = ("FALSE", "TRUE")
 _WORDS = ("and", "or", "not", "in")
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -83,10 +84,19 @@ class Node(NamedTuple):
         return tuple(dict.fromkeys(variable for arg in self.args for variable in arg.variables()))
 
     def columns(self) -> tuple[str, ...]:
-        """The data's own columns that it rests on."""
+        """The table's columns that it rests on. A lag or a difference is one of those, added once the rows are in order."""
         if self.op == "column":
             return (self.name,)
         return tuple(dict.fromkeys(name for arg in self.args for name in arg.columns()))
+
+    def sources(self) -> tuple[str, ...]:
+        """The columns of the data as it was read."""
+        return tuple(dict.fromkeys(node.name for node in self.walk() if node.op == "column" and not node.args))
+
+    def over_time(self) -> tuple[Node, ...]:
+        """Its lags and differences, each after those that it is made from."""
+        inner = (node for arg in self.args for node in arg.over_time())
+        return tuple(dict.fromkeys([*inner, *([self] if self.op == "column" and self.args else [])]))
 
 
 class Term(NamedTuple):
@@ -121,6 +131,20 @@ def quoted(name: str) -> str:
     """A column's name as it must be written inside arithmetic."""
     plain = re.fullmatch(_NAME, name) and name not in _WORDS
     return name if plain else f"`{name.replace('`', '``')}`"
+
+
+def spelt(node: Node) -> str:
+    """As it could be written in a term. One from comparisons.py cannot be."""
+    if node.is_variable:
+        return node.name if node.args and node.op != "derived" else quoted(node.name)
+    if node.op in ("number", "text"):
+        return f"{node.value:.15g}" if node.op == "number" else f'"{node.value}"'
+    if node.op in FUNCTIONS:
+        return f"{node.op}({', '.join(map(spelt, node.args))})"
+    parts = [
+        spelt(arg) if arg.is_variable or not arg.args or arg.op in FUNCTIONS else f"({spelt(arg)})" for arg in node.args
+    ]
+    return f" {node.op} ".join(parts) if len(parts) > 1 else f"{'-' if node.op == 'neg' else f'{node.op} '}{parts[0]}"
 
 
 def parse_term(text: str, lookup: Lookup, unknown: Explain) -> Term:
@@ -185,15 +209,19 @@ def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], look
 
 
 def _checked_call(call: Node) -> Node:
-    """One that gives a category becomes a variable, which can be set to each of its levels."""
+    """One that gives a category, or looks back in time, becomes a variable: it can be set to any of its values."""
     function, first, last = FUNCTIONS[call.op], call.args[0], call.args[-1]
     if function.is_basis and not (last.op == "number" and last.value in range(2, MAX_SPLINE_DF + 1)):
         raise Refusal(f"the df of {function.usage} must be a whole number from 2 to {MAX_SPLINE_DF}.")
+    if function.looks_back:
+        if not (last.op == "number" and last.value in range(1, MAX_PERIODS + 1) and first.variables()):
+            raise Refusal(f"{function.usage} takes a term, and a whole number of periods from 1 to {MAX_PERIODS:,}.")
+        return Node("column", (call,), spelt(call).removesuffix(", 1)") + ")" if last.value == 1 else spelt(call))
     if function.level is None:
         return call
     if not first.is_variable:
         raise Refusal(f"{function.usage} takes a column. Give any other term a name under `derive` first.")
-    return Node("levels", (call,), f"{call.op}({quoted(first.name)})")
+    return Node("levels", (call,), spelt(call))
 
 
 class _Converter(NamedTuple):
@@ -222,6 +250,8 @@ class _Converter(NamedTuple):
             case ast.UnaryOp(ast.USub() | ast.Not() as op, operand):
                 return node("not" if isinstance(op, ast.Not) else "neg", operand)
             case ast.Call(ast.Name(id=name), arguments, []) if name in FUNCTIONS:
+                if FUNCTIONS[name].looks_back and len(arguments) == 1:
+                    return _checked_call(Node(name, (self.convert(arguments[0], room - 1), Node("number", value=1.0))))
                 if len(arguments) != len(FUNCTIONS[name].parameters):
                     given = count(len(arguments), "argument")
                     raise Refusal(f"'{name}' is given {given}. Write it as {FUNCTIONS[name].usage}.")

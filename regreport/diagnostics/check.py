@@ -21,6 +21,7 @@ class Check:
     size: float
     reason: str
     test: "Test" = field(metadata=INTERNAL)
+    lag: int | None = None  # of a test of autocorrelation
 
     @property
     def is_finding(self) -> bool:

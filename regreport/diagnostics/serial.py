@@ -63,6 +63,7 @@ async def autocorrelation(fit: Fit, time: Node) -> list[Check]:
         DURBIN_WATSON.graded(d, _durbin_watson_p(d, steps[:-1, :-1], bends + ends, fit), abs(correlation)),
         BREUSCH_GODFREY.graded(lagrange, chi_squared_above(lagrange, 1), abs(correlation)),
     ]
+    checks = [replace(check, lag=1) for check in checks]
     if ties > MOST_TIES * fit.n:
         return [check.test.skipped("many rows share a time", check.statistic, check.p) for check in checks]
     return checks

@@ -33,6 +33,8 @@ def leaks(marginal: list[Marginal], study: Study) -> Iterator[Leak]:
     for term, alone in zip(study.plan.declared.predictors, marginal, strict=True):
         if answer <= set(term.node.columns()):
             yield Leak(term, "computed")
+        elif _expects_a_close_fit(study):
+            continue
         elif study.fit.n > MIN_DF and alone.r_squared > 1 - COPY_SHORTFALL:
             yield Leak(term, "copy")
         elif alone.r_squared > 0.1 and study.fit.n > MIN_DF and _is_function(term, study):
@@ -59,6 +61,25 @@ async def missing_intercept(conclusions: Conclusions) -> Intercept | None:
         free.p_values[0],
         conclusions.changed_by(free),
         completed(study, free.design, {"intercept": True}).settings,
+    )
+
+
+def _expects_a_close_fit(study: Study) -> bool:
+    """The user's criteria ask for one; or there is one predictor, with residuals beyond the rounding of the data."""
+    gates, (coded, *others) = study.config.gates, study.fit.design.terms
+    if any("r_squared" in text for text in gates.require) or (gates.min_r_squared or 0) >= 0.8:
+        return True
+    if others or not coded.is_number:
+        return False
+    x, y = (_last_place(numbers(node, study.sample)) for node in (coded.term.node, study.response.node))
+    residuals = study.fit.on(study.sample).raw
+    return bool(study.fit.rss and np.abs(residuals).max() > y + x * abs(study.fit.beta[1]))
+
+
+def _last_place(column: Floats) -> float:
+    """The unit to which it seems rounded."""
+    return next(
+        (10.0**-places for places in range(9) if np.allclose(column, column.round(places), rtol=1e-13, atol=0)), 0.0
     )
 
 

@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
+from regreport.challenges.calendar import Added
 from regreport.challenges.clusters import Clustering
 from regreport.challenges.columns import Omitted, reversals
 from regreport.challenges.powers import Candidate
@@ -33,6 +34,8 @@ CODE_OF: dict[Kind, str] = {
     "curve": "transform",
     "slopes": "interaction",
     "spread": "heteroskedasticity",
+    "trend": "common_trend",
+    "season": "seasonality",
 }
 MOST_EXCLUDED = 10
 CLEAR_GAIN = 10  # with less, a new form is no answer to a row that decides a conclusion
@@ -69,6 +72,8 @@ def _subject(kind: Kind, found: Measures) -> str | None:
             return own.interaction.term
         case "spread" if own.spread and own.spread.trial.proposal.weights:
             return own.spread.trial.proposal.weights.text
+        case "trend" | "season" if added := (own.trend if kind == "trend" else own.season):
+            return added.term
     return None
 
 
@@ -167,6 +172,14 @@ def curve(found: Measures) -> Iterator[Explanation[Curve]]:
 
 def spread(found: Measures) -> Iterator[Explanation[Spread]]:
     return _explanation("spread", found.challenges.spread, found)
+
+
+def trend(found: Measures) -> Iterator[Explanation[Added]]:
+    return _explanation("trend", found.challenges.trend, found)
+
+
+def season(found: Measures) -> Iterator[Explanation[Added]]:
+    return _explanation("season", found.challenges.season, found)
 
 
 @dataclass(frozen=True)

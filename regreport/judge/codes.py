@@ -34,10 +34,11 @@ def impossible_codes(config: Config) -> dict[str, str]:
     needs = {
         "duplicate_id": ("id", config.id),
         "autocorrelation": ("time", config.time),
-        "forecast": ("time", config.time),
+        "forecast": ("time", config.time or config.holdout),
+        **dict.fromkeys(["common_trend", "seasonality", "gaps"], ("time", config.time)),
         "out_of_range": ("range", any(column.range for column in config.columns.values())),
         "sign": ("sign", any(column.sign for column in config.columns.values())),
-        "extrapolation": ("predict", config.predict),
+        "extrapolation": ("predict", config.predict or config.holdout),
         "few_clusters": ("errors: {cluster: ...}", config.cluster),
         "intercept": ("intercept: false", not config.intercept),
         "left_out": ("predictors: all", config.predictors == "all"),

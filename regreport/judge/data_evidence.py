@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from regreport.design.syntax import quoted
+from regreport.design.syntax import spelt
 from regreport.diagnostics.quality import MissingCode, RepeatedIds
 from regreport.measures import Measures
 
@@ -16,10 +16,10 @@ class Coded:
 
 def missing_codes(found: Measures) -> Iterator[Coded]:
     study = found.study
-    where = study.plan.where
-    earlier = "" if where is None else f"({quoted(where.node.name) if where.node.is_variable else where.text}) and "
+    where = study.plan.names.term(study.config.where) if study.config.where else None
+    earlier = "" if where is None else f"({spelt(where.node) if where.node.is_variable else where.text}) and "
     for code in found.quality.missing_codes:
-        yield Coded(code, f"{earlier}{quoted(code.node.name)} != {code.code:.0f}")
+        yield Coded(code, f"{earlier}{spelt(code.node)} != {code.code:.0f}")
 
 
 @dataclass(frozen=True)

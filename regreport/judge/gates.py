@@ -8,9 +8,12 @@ from typing import Literal
 import numpy as np
 
 from regreport.config.schema import Gates
-from regreport.design.evaluate import number_or_day
+from regreport.data.frame import Frame
+from regreport.design.comparisons import on_own_clock
+from regreport.design.evaluate import number_or_day, numbers
 from regreport.document import Outcome, Verdict
 from regreport.judge.codes import BASELINE_CODES
+from regreport.judge.criteria import CriterionGate, judge_criteria
 from regreport.judge.rule import Raised
 from regreport.measures import Measures
 from regreport.monitor.changes import Changes
@@ -65,7 +68,7 @@ def _highest_vif(subject: Subject) -> float:
 
 def _dropped(subject: Subject) -> float:
     survey = subject.found.study.survey
-    return 1 - survey.rows_used / (survey.rows_read - survey.dropped.get("where", 0))
+    return 1 - survey.rows_used / survey.rows_wanted
 
 
 def _drift(subject: Subject) -> float | None:
@@ -100,9 +103,14 @@ def _coverage_excuse(subject: Subject, limit: float, holds: bool) -> Excuse | No
 
 def _age(subject: Subject) -> float:
     """A date in the future counts too: one mistyped year would otherwise make stale data look new."""
-    study = subject.found.study
+    study, holdout = subject.found.study, subject.found.holdout
     assert study.plan.time is not None
-    return float(abs(number_or_day(subject.as_of.isoformat(), "") - np.floor(study.spread(study.plan.time).high)))
+    newest = np.fmax(study.spread(study.plan.time).high, holdout.last_time if holdout else np.nan)
+    local = numbers(
+        on_own_clock(study.plan.time, study.plan.columns),
+        Frame(np.ones(1, np.int64), {study.plan.time.name: np.array([newest])}),
+    )
+    return float(abs(number_or_day(subject.as_of.isoformat(), "") - np.floor(local[0])))
 
 
 STATISTICS = (
@@ -140,6 +148,9 @@ class FindingGate:
     was_sought: bool
 
 
+AnyGate = LimitGate | FindingGate | CriterionGate
+
+
 def needs_baseline(gates: Gates) -> bool:
     has_limit = any(own.needs_baseline and getattr(gates, own.key) is not None for own in STATISTICS)
     return has_limit or any(code in BASELINE_CODES for code in gates.fail_on)
@@ -150,8 +161,9 @@ def is_within(value: float, limit: float, is_ceiling: bool) -> bool:
     return bool(np.isclose(value, limit, rtol=1e-12, atol=0) or (value < limit if is_ceiling else value > limit))
 
 
-def judge_gates(subject: Subject, findings: Sequence[Raised]) -> Iterator[LimitGate | FindingGate]:
+def judge_gates(subject: Subject, findings: Sequence[Raised]) -> Iterator[AnyGate]:
     limits = subject.found.study.config.gates
+    yield from judge_criteria(subject.found)
     for statistic in STATISTICS:
         if (limit := getattr(limits, statistic.key)) is not None:
             yield _limit_gate(statistic, limit, subject)
@@ -176,6 +188,8 @@ def _limit_gate(statistic: Statistic, limit: float, subject: Subject) -> LimitGa
 
 
 def _why_not_sought(code: str, subject: Subject) -> Excuse | None:
+    if code == "forecast" and subject.found.holdout:
+        return None
     if code in _CHECK_OF:
         return "not sought" if subject.found.every_check[_CHECK_OF[code]].status == "not assessed" else None
     if code not in BASELINE_CODES:
@@ -190,7 +204,7 @@ def _why_not_sought(code: str, subject: Subject) -> Excuse | None:
     return None if changes.frozen.rows and changes.frozen_unseen else "no new rows"
 
 
-def verdict_of(gates: Sequence[LimitGate | FindingGate], findings: Sequence[Raised]) -> Verdict:
+def verdict_of(gates: Sequence[AnyGate], findings: Sequence[Raised]) -> Verdict:
     if any(gate.status == "fail" for gate in gates):
         return "failed"
     return "review" if any(finding.is_open_and_serious for finding in findings) else "sound"

@@ -7,7 +7,7 @@ import msgspec
 
 from regreport.document import Verdict
 from regreport.judge.baseline_rules import BASELINE_RULES, Since
-from regreport.judge.gates import FindingGate, LimitGate, Subject, judge_gates, verdict_of
+from regreport.judge.gates import AnyGate, Subject, judge_gates, verdict_of
 from regreport.judge.outcomes import Outcome, outcomes_of
 from regreport.judge.ranking import Ranking, agreeing, rank_models
 from regreport.judge.rule import Raised, apply, settle
@@ -35,13 +35,13 @@ class Judgement:
     outcomes: list[Outcome]
     transforms: Transforms
     ranking: Ranking
-    gates: list[LimitGate | FindingGate]
+    gates: list[AnyGate]
     state: State  # what a later run is compared with
     since: Since | None
 
 
 def judge(found: Measures, origin: Origin, baseline: Snapshot | None, as_of: datetime.date) -> Judgement:
-    waivers = found.study.config.accept
+    waivers = found.study.waivers
     raised = apply(RULES, found)
     state = _state(found, settle(raised, waivers, as_of))
     since = Since(compare(baseline, origin, state, found.frozen), baseline, len(waivers)) if baseline else None

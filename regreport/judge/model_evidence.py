@@ -123,13 +123,14 @@ class Autocorrelation:
     correlation: float  # at lag 1
     p: float
     remedy: Remedy | None
+    in_panel: bool = False  # where clustered errors allow for any correlation within a series
 
 
 def autocorrelation(found: Measures) -> Iterator[Autocorrelation]:
-    checks = found.checks.by_name
-    if (check := checks["breusch_godfrey"]).is_finding:
-        sign = 1 if checks["durbin_watson"].statistic < 2 else -1
-        yield Autocorrelation(sign * check.size, check.p, found.checks.correlated)
+    if (check := found.checks.by_name["breusch_godfrey"]).is_finding:
+        yield Autocorrelation(
+            found.checks.correlation, check.p, found.checks.correlated, found.study.plan.panel is not None
+        )
 
 
 @dataclass(frozen=True)

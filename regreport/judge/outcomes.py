@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from regreport.challenges.rivals import Kind
 from regreport.judge import rules
 from regreport.judge.rule import Raised, Rule
 from regreport.measures import Measures
@@ -32,7 +33,7 @@ def outcomes_of(found: Measures, raised: Sequence[Raised]) -> Iterator[Outcome]:
             key, "changed" if is_changed else "held" if is_tried or first else "not tried", first, estimates or ()
         )
 
-    def refitted(key: Literal["rows", "scale", "curve", "slopes", "spread"], rule: Rule[Any, Any]) -> Outcome:
+    def refitted(key: Kind, rule: Rule[Any, Any]) -> Outcome:
         is_raised = any(each.rule is rule for each in raised)
         return outcome(key, own.tried.get(key), own.trials[key].estimates if is_raised else None, rule)
 
@@ -57,8 +58,20 @@ def outcomes_of(found: Measures, raised: Sequence[Raised]) -> Iterator[Outcome]:
     yield refitted("scale", rules.TRANSFORM)
     yield refitted("curve", rules.CURVE)
     yield refitted("spread", rules.WEIGHTS)
+    if series := checks.series:
+        yield outcome("trend", own.trend, own.trend.trial.estimates if own.trend else None, rules.TREND)
+        yield outcome("season", own.season, own.season.trial.estimates if own.season else None, rules.SEASON)
+        yield outcome(
+            "differences",
+            series.differences,
+            series.differences.estimates if series.differences else None,
+            rules.WANDERING,
+        )
     if remedy := checks.correlated or checks.uneven:
         yield outcome(
-            "errors", True, remedy.estimates, rules.AUTOCORRELATION if checks.correlated else rules.HETEROSKEDASTICITY
+            "errors",
+            True,
+            remedy.estimates,
+            *([rules.AUTOCORRELATION, rules.DRIFTING_ERRORS] if checks.correlated else [rules.HETEROSKEDASTICITY]),
         )
     yield outcome("response", True, None, rules.BINARY_RESPONSE, rules.LIMITED_RESPONSE, rules.SMALL_COUNTS)

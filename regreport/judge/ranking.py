@@ -66,15 +66,9 @@ def rank_models(found: Measures, findings: Sequence[Raised]) -> Ranking:
             is_eligible=is_set or is_open,
         )
 
-    story = story_of(found)
-    suggested = [
-        *(trial.model for kind, trial in found.challenges.trials.items() if kind in story.standing - {"column"}),
-        found.selection and found.selection.reduced,
-        found.remedies.dropped,
-        found.merging and found.merging.merged,
-        found.ridge.trial,
-    ]
-    entrants = [entrant(model) for model in (found.declared, *found.models, *suggested) if model]
+    standing = story_of(found).standing
+    fallen = [trial.model for kind, trial in found.challenges.trials.items() if kind not in standing]
+    entrants = [entrant(model) for model in found.alternatives if not any(model is own for own in fallen)]
     return recommend(entrants, has_advice or any(own.is_open_and_serious for own in findings))
 
 

@@ -55,7 +55,7 @@ class Outliers:
 
 
 def outliers(found: Measures) -> Iterator[Outliers]:
-    influence, config = found.influence, found.study.config
+    influence = found.influence
     rows = sorted((row for row in influence.rows if row.bonferroni_p < WARN_P), key=lambda row: -abs(row.studentized))
     deletion = next((deletion for deletion in influence.deletions if not deletion.ids), None)
     after, before = deletion.checks if deletion else (), found.every_check
@@ -66,7 +66,7 @@ def outliers(found: Measures) -> Iterator[Outliers]:
     lasting = [check for check in after if check.status == "fail" or before[check.name].status != "fail"]
     cured = [("non_normality", None), ("non_normality", HEAVY_TAILS), *symptoms_gone(lasting)]
     # A row that a waiver names keeps a finding of its own, for the waiver to meet.
-    waived = {waiver.subject for waiver in config.accept if waiver.finding == "outlier"}
+    waived = {waiver.subject for waiver in found.study.waivers if waiver.finding == "outlier"}
     rest = [row for row in rows if row.id not in waived]
     total, gross = influence.outliers, gross_limit(found.study.fit.n)
     if (many := total - len(rows) + len(rest)) > MOST_NAMED and rest:
@@ -95,7 +95,7 @@ def exclusion_of(found: Measures, rows: list[int]) -> Offer | None:
     ids = study.row_names.labels(chosen).texts()
     if at_bound or found.quality.repeated_ids or None in ids:
         return None
-    added = [{"id": own, "reason": PLACEHOLDER_REASON} for own in ids]
+    added = [{"id": own, "reason": PLACEHOLDER_REASON} | ({"group": study.group} if study.group else {}) for own in ids]
     return Offer({"exclude": [*msgspec.to_builtins(study.config.exclude), *added]})
 
 

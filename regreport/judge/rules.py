@@ -6,6 +6,7 @@ A rule reads numbers alone. Its words are in describe/findings/, and docs/method
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from regreport.challenges.calendar import Added
 from regreport.challenges.powers import Candidate
 from regreport.challenges.rows import Group, Tails
 from regreport.challenges.shapes import Curve
@@ -16,12 +17,14 @@ from regreport.diagnostics.checks import Remedy
 from regreport.diagnostics.dependency import Aliased, aliased_terms
 from regreport.diagnostics.influence import SERIOUS_COOKS, Deletion, Row
 from regreport.diagnostics.quality import OutOfRange
+from regreport.diagnostics.series import Series
 from regreport.diagnostics.suitability import MIN_DF, Intercept, Leak, leaks
 from regreport.judge import advice_evidence as advice
 from regreport.judge import challenge_evidence as challenge
 from regreport.judge import data_evidence as data
 from regreport.judge import model_evidence as model
 from regreport.judge import row_evidence as rows
+from regreport.judge import time_evidence as time
 from regreport.judge.challenge_evidence import Explanation
 from regreport.judge.rule import Rule, always
 from regreport.measures import Measures
@@ -80,7 +83,7 @@ def _explanation(rule: Rule[Measures, Explanation[E]]) -> Rule[Measures, Explana
             leads=lambda e: e.leads,
             offers=lambda e: e.offer,
             changes=lambda e: e.changes,
-            explains=lambda e: e.symptoms,
+            explains=lambda e: [*e.symptoms, *rule.explains(e)],
         )
     )
 
@@ -204,12 +207,12 @@ NON_NORMALITY = _add(On[model.Normality](
 ))
 DRIFTING_ERRORS = _add(On[model.Autocorrelation](
     "autocorrelation", 6, "checks", model.autocorrelation,
-    when=lambda e: e.correlation >= PERSISTENT,
+    when=lambda e: e.correlation >= PERSISTENT and not e.in_panel,
     serious=always,
 ))
 AUTOCORRELATION = _add(On[model.Autocorrelation](
     "autocorrelation", 3, "checks", model.autocorrelation,
-    when=lambda e: e.correlation < PERSISTENT,
+    when=lambda e: e.correlation < PERSISTENT or e.in_panel,
     serious=lambda e: _matters(e.remedy),
     note=lambda e: e.remedy is None,
     offers=lambda e: Offer(e.remedy.settings) if e.remedy else None, changes=lambda e: e.remedy.changes if e.remedy else (),
@@ -309,6 +312,50 @@ WEIGHTS = _explanation(On[Explanation[Spread]](
     "heteroskedasticity", 4, "challenges", challenge.spread,
     serious=lambda e: e.changes or e.narrowing >= 0.2 or e.to_predict,
     may_explain=("non_normality",),
+))
+
+TREND = _explanation(On[Explanation[Added]](
+    "common_trend", 7, "time", challenge.trend,
+    serious=lambda e: e.changes or (e.to_predict and _overturns(e)),
+    may_explain=("autocorrelation", "forecast"),
+))
+SEASON = _explanation(On[Explanation[Added]](
+    "seasonality", 6, "time", challenge.season,
+    serious=lambda e: e.changes or e.narrowing >= 0.25 or (e.to_predict and _overturns(e)),
+    explains=lambda _: [("seasonality", None)],
+    may_explain=("autocorrelation",),
+))
+
+# Time, and later rows
+# Series that wander together, with errors that do not, are truly related.
+WANDERING = _add(On[time.Wandering](
+    "common_trend", 9, "time", time.wandering,
+    when=lambda e: e.correlation >= 0.3 and (not e.residuals.is_steady or (e.lost and e.correlation >= 0.4)),
+    serious=lambda e: e.lost or e.correlation >= PERSISTENT,
+    offers=lambda e: e.differences.offer, changes=lambda e: e.lost,
+    explains=lambda _: [("autocorrelation", None)],
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "forecast", "omitted_variable"),
+))
+SEASONAL_ERRORS = _add(On[Check](
+    "seasonality", 5, "time", time.seasonal_errors,
+    when=lambda e: e.is_finding,
+))
+GAPS = _add(On[Series](
+    "gaps", 0, "time", time.series,
+    when=lambda e: e.absent,
+    note=always,
+))
+# To explain, a shift in the held-out rows is the answer, and no fault.
+HELD_OUT_SHIFT = _add(On[time.HeldOut](
+    "forecast", 9, "holdout", time.held_out, subject=lambda _: "holdout",
+    when=lambda e: e.to_predict and (
+        (e.scores.shift_p < 0.01 and abs(e.scores.shift) >= 0.25) or (e.coverage_p < 0.01 and e.shortfall >= 0.1)
+    ),
+    serious=always,
+))
+HELD_OUT_BEYOND = _add(On[time.HeldOut](
+    "extrapolation", 2, "holdout", time.held_out, subject=lambda _: "holdout",
+    when=lambda e: e.scores.extrapolated > 0.25 or e.scores.unscored,
 ))
 
 # Other challenges

@@ -49,6 +49,8 @@ def _is_contender(kind: Kind, rival: Rival, challenges: Challenges, declared_err
     if kind == "column":
         omitted = challenges.omitted
         return bool(omitted and (reversals(omitted) or challenges.conclusions.study.plan.focus))
+    if kind == "trend" and not (trial.changes or trial.narrowing >= LEAST_NARROWING):
+        return False
     if kind == "spread" and not (challenges.spread and challenges.spread.ratio >= LEAST_RATIO):
         return False
     predicts_better = trial.model is not None and trial.model.error.rmse < declared_error

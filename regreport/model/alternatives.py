@@ -102,7 +102,7 @@ async def _refit(study: Study, proposal: Proposal) -> Fit:
         fit = await least_squares(design)
     elif proposal.errors is None:
         return fit
-    return await with_errors(fit, proposal.errors or study.config.errors, plan.cluster, plan.time)
+    return await with_errors(fit, proposal.errors or study.config.errors, plan)
 
 
 async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = None) -> Alternative:

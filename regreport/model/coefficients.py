@@ -40,6 +40,7 @@ class Model:
     aic: float
     bic: float
     loo_rmse: float
+    cv_rmse: float
     coefficients: list[Coefficient]
     covariance: dict[str, dict[str, float]]
     term_tests: list[TermTest]
@@ -76,8 +77,16 @@ def measure(study: Study, left_out: Score) -> Model:
         aic=fit.aic,
         bic=fit.bic,
         loo_rmse=left_out.complete_rmse,
+        cv_rmse=_cv_rmse(study),
         coefficients=coefficients(fit, study.config.confidence),
         covariance=covariance,
         term_tests=term_tests(fit),
         anova=anova(fit),
     )
+
+
+def _cv_rmse(study: Study) -> float:
+    """σ over the size of the response's mean. Weights count as if their mean were 1."""
+    fit = study.fit
+    sigma = fit.sigma * np.sqrt(fit.n / fit.total_weight)
+    return float(sigma / np.abs(study.spread(study.response.node).mean)) if study.scale.is_linear else np.nan

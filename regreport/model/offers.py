@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from regreport.data.frame import Frame
-from regreport.design.claims import Claim
-from regreport.design.evaluate import labels_of
+from regreport.data.table import match_name
+from regreport.design.claims import Claim, named_statistics
 from regreport.design.matrix import Design
+from regreport.design.new_rows import NewRows
 from regreport.design.plan import covers
 from regreport.design.syntax import Term
 from regreport.model.study import Study
@@ -25,6 +25,7 @@ class Offer:
     lost_hypotheses: tuple[str, ...] = ()  # that the new model cannot test
     changed_hypotheses: tuple[str, ...] = ()  # that it tests, but which then mean something else
     loses_predictions: bool = False
+    lost_criteria: tuple[str, ...] = ()  # of `require`, that name a coefficient which it lacks
 
 
 def completed(study: Study, design: Design, settings: Settings) -> Offer:
@@ -41,13 +42,17 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
     if loses_predictions := study.new_rows is not None and not _can_predict(study.new_rows, study, design):
         settings["predict"] = []
     ruled_out = {code for key, code in _CODE_RULED_OUT_BY.items() if key in settings}
-    if ruled_out & set(config.gates.fail_on):
+    lost_criteria = tuple(text for text in config.gates.require if not _has_names(text, design))
+    if ruled_out & set(config.gates.fail_on) or lost_criteria:
         codes = tuple(code for code in config.gates.fail_on if code not in ruled_out)
-        settings["gates"] = msgspec.to_builtins(msgspec.structs.replace(config.gates, fail_on=codes))
+        criteria = tuple(text for text in config.gates.require if text not in lost_criteria)
+        settings["gates"] = msgspec.to_builtins(msgspec.structs.replace(config.gates, fail_on=codes, require=criteria))
+    if study.scale_of(design.formula).base != study.scale.base and any(own.response for own in config.models.values()):
+        settings["models"] = msgspec.to_builtins({name: own for name, own in config.models.items() if not own.response})
     settings |= declared_types(study, (name for node in design.formula.variables() for name in node.columns()))
     claims = list(zip(study.claims, survives, strict=True))
     lost, changed = (tuple(claim.text for claim, stays in claims if stays == wanted) for wanted in (False, True))
-    return Offer(settings, lost, changed, loses_predictions)
+    return Offer(settings, lost, changed, loses_predictions, lost_criteria)
 
 
 def declared_types(study: Study, names: Iterable[str]) -> Settings:
@@ -62,6 +67,11 @@ def declared_types(study: Study, names: Iterable[str]) -> Settings:
     return {"columns": columns} if doubted else {}
 
 
+def _has_names(criterion: str, design: Design) -> bool:
+    known = [*design.names, *design.formula.texts]
+    return all(match_name(name, known) for _, name in named_statistics(criterion).values())
+
+
 def _can_test(claim: Claim, study: Study, design: Design) -> bool:
     """A value other than zero is on the scale of the declared response."""
     names = {study.fit.design.names[column] for column in np.flatnonzero(claim.rows.any(axis=0))}
@@ -71,21 +81,16 @@ def _can_test(claim: Claim, study: Study, design: Design) -> bool:
 def _still_named(terms: Iterable[Term], design: Design) -> list[str]:
     """A term that has taken another form is named by its column."""
     names: list[str] = []
-    columns = {name for node in design.formula.variables() for name in node.columns()}
+    columns = {name for node in design.formula.variables() for name in node.sources()}
     for term in terms:
         if any(covers(term, own) for own in design.formula.predictors) or term.node in design.formula.variables():
             names.append(term.text)
         else:
-            names += [name for name in term.node.columns() if name in columns]
+            names += [name for name in term.node.sources() if name in columns]
     return list(dict.fromkeys(names))
 
 
-def _can_predict(rows: Frame, study: Study, design: Design) -> bool:
-    known = {name for node in study.plan.declared.variables() for name in node.columns()}
-    variables = design.formula.variables()
-    if any(not known.issuperset(node.columns()) for node in variables):
-        return False
-    levels = (
-        labels_of(node, rows).places_in(design.levels[node.name]) for node in variables if node.name in design.levels
-    )
-    return all(places.min() >= 0 for places in levels) and bool(np.isfinite(design.predictors(rows)).all())
+def _can_predict(new: NewRows, study: Study, design: Design) -> bool:
+    """Whether the rows give every column that it needs."""
+    given = {*new.frame.columns, *(name for node in study.plan.declared.variables() for name in node.columns())}
+    return all(node.name in given or given.issuperset(node.columns()) for node in design.formula.variables())

@@ -8,6 +8,7 @@ from regreport.config.schema import Errors
 from regreport.data.frame import Frame, keys_of
 from regreport.data.scan import by_key, in_sequence, total
 from regreport.design.evaluate import numbers, values
+from regreport.design.plan import Plan
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
 from regreport.model.fit import Fit
@@ -26,18 +27,18 @@ def errors_name(errors: Errors, fit: Fit) -> str:
     return f"{authors} standard errors (lags up to {errors.hac})"
 
 
-async def with_errors(fit: Fit, errors: Errors, cluster: Node | None = None, time: Node | None = None) -> Fit:
+async def with_errors(fit: Fit, errors: Errors, plan: Plan) -> Fit:
     """The meat is summed over the orthonormal basis, where the bread is the identity."""
     if errors == "classical" or fit.obstacle:
         return fit
     df, periods = fit.df, None
     if isinstance(errors, str):
         meat = await _heteroskedastic(fit, errors)
-    elif cluster is not None:
-        meat, df = await _clustered(fit, cluster)
+    elif errors.cluster is not None:
+        meat, df = await _clustered(fit, plan.names.variable(errors.cluster))
     else:
-        assert time is not None
-        meat, periods = await _autocorrelated(fit, time, errors.hac or 0)
+        assert plan.time is not None
+        meat, periods = await _autocorrelated(fit, plan.time, errors.hac or 0)
     return replace(fit, root=fit.inverse @ covariance_root(meat), df_test=df, periods=periods)
 
 

@@ -40,6 +40,35 @@ class Score:
         return np.nan if self.unscored else self.rmse
 
 
+def misses_of(predicted: Predicted, scale: Scale, frame: Frame) -> Floats:
+    """A row for each of: actual − predicted, actual, covered and extrapolated. The first is NaN if it cannot be had."""
+    actual = numbers(scale.base, frame)
+    return np.array(
+        np.broadcast_arrays(actual - scale.back(predicted.centre), actual, predicted.covered, predicted.extrapolated)
+    )
+
+
+def _sums(table: Floats, weights: Floats) -> Floats:
+    scored = np.isfinite(table[0])
+    (misses, actual, covered, extrapolated), weights = (
+        (table, weights) if scored.all() else (table[:, scored], weights[scored])
+    )
+    weighted = [weights.sum(), weights @ misses**2, weights @ misses, weights @ np.abs(actual)]
+    return np.array([*weighted, len(misses), covered.sum(), extrapolated.sum(), len(scored) - len(misses)])
+
+
+def _of_sums(sums: Floats) -> Score:
+    square, bias, size = sums[1:4] / sums[0]
+    rows, covered, extrapolated, unscored = sums[4:]
+    rmse = float(np.sqrt(square))
+    return Score(int(rows), rmse, bias, rmse / size, covered / rows, extrapolated / rows, int(unscored))
+
+
+def score_of(table: Floats) -> Score:
+    """Of the rows in a table of misses, each with the same weight."""
+    return _of_sums(_sums(table, np.ones(table.shape[1])))
+
+
 async def score(
     predict: Callable[[Frame], Predicted],
     scale: Scale,
@@ -48,19 +77,9 @@ async def score(
 ) -> Score:
     """The weighted root mean square and mean of the misses, and the shares of rows covered and extrapolated."""
 
-    def sums(frame: Frame) -> tuple[Floats, Floats, int]:
-        wanted = np.ones(len(frame), bool) if which is None else which(frame)
-        predicted, actual = predict(frame), numbers(scale.base, frame)
-        misses = actual - scale.back(predicted.centre)
-        scored = wanted & np.isfinite(misses)
-        weights, misses = weights_of(frame)[scored], misses[scored]
-        weighted = [weights.sum(), weights @ misses**2, weights @ misses, weights @ np.abs(actual[scored])]
-        counts = [
-            np.broadcast_to(flags, len(frame))[scored].sum() for flags in (predicted.covered, predicted.extrapolated)
-        ]
-        return np.array(weighted), np.array([len(misses), *counts]), int(wanted.sum()) - len(misses)
+    def sums(frame: Frame) -> Floats:
+        table, weights = misses_of(predict(frame), scale, frame), weights_of(frame)
+        wanted = None if which is None else which(frame)
+        return _sums(table, weights) if wanted is None or wanted.all() else _sums(table[:, wanted], weights[wanted])
 
-    (weight, *weighted), (rows, covered, extrapolated), unscored = await total(sums)
-    square, bias, size = np.divide(weighted, weight)
-    rmse = float(np.sqrt(square))
-    return Score(int(rows), rmse, bias, rmse / size, covered / rows, extrapolated / rows, unscored)
+    return _of_sums(await total(sums))

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from regreport.config.schema import Config
+from regreport.config.schema import Acceptance, Config
 from regreport.data.frame import Frame, Labels, Values, from_arrow, joined, keys_of
 from regreport.data.scan import Reducer, together
 from regreport.data.table import Spare
 from regreport.design.claims import Claim
-from regreport.design.evaluate import numbers, values
+from regreport.design.evaluate import labels_of, numbers, values
 from regreport.design.inverse import Scale, scale_of
 from regreport.design.matrix import Design
+from regreport.design.new_rows import NewRows
 from regreport.design.plan import Formula, Plan
 from regreport.design.selection import RowNames
 from regreport.design.survey import Spread, Survey, losses
@@ -38,7 +39,7 @@ class Study:
     sample: Frame  # every row, or about SAMPLE_ROWS of them
     spare: Frame  # those of the sample that the unused columns were kept for, with them
     claims: Sequence[Claim]
-    new_rows: Frame | None  # to predict
+    new_rows: NewRows | None  # to predict
 
     @property
     def config(self) -> Config:
@@ -93,7 +94,16 @@ class Study:
     def is_focus(self, node: Node) -> bool:
         """Whether the study is about this input. With no `focus`, it is about them all."""
         named = {name for term in self.plan.focus for name in term.node.columns()}
-        return not named or bool(named.intersection(node.columns()))
+        return not named or bool(named.intersection([*node.columns(), *node.sources()]))
+
+    @property
+    def group(self) -> str | None:
+        """Under `by`, the one whose rows these are."""
+        return labels_of(self.plan.by, self.sample)[np.arange(1)].texts()[0] if self.plan.by else None
+
+    @property
+    def waivers(self) -> list[Acceptance]:
+        return [waiver for waiver in self.config.accept if waiver.group in (None, self.group)]
 
     def varies(self, node: Node) -> bool:
         if self.is_category(node):
@@ -101,10 +111,19 @@ class Study:
         return self.spread(node).low < self.spread(node).high
 
     def forecaster(self, fit: Fit) -> Forecaster:
-        numeric = [node for node in fit.design.formula.inputs() if not self.is_category(node)]
+        numeric = [node for node in fit.design.formula.inputs() if node in self.survey.spreads]
         ranges = {node: (self.spread(node).low, self.spread(node).high) for node in numeric}
         critical = fit.critical(self.config.confidence)
-        return Forecaster(fit.design, self.scale, fit.beta, fit.root, fit.sigma, critical, ranges)
+        return Forecaster(
+            fit.design,
+            self.scale_of(fit.design.formula),
+            fit.beta,
+            fit.root,
+            fit.sigma,
+            critical,
+            ranges,
+            fit.estimable if fit.aliased else None,
+        )
 
     def quartiles(self, node: Node) -> Floats:
         return self.sample.once((node, "quartiles"), lambda: np.quantile(numbers(node, self.sample), [0.25, 0.5, 0.75]))
@@ -114,7 +133,7 @@ class Study:
 
 
 async def begin_study(
-    plan: Plan, survey: Survey, design: Design, spare: Spare, claims: Sequence[Claim], new_rows: Frame | None
+    plan: Plan, survey: Survey, design: Design, spare: Spare, claims: Sequence[Claim], new_rows: NewRows | None
 ) -> Study:
     share, seed = SAMPLE_ROWS / survey.rows_used, plan.config.seed
     fit, sample = await together(
@@ -127,7 +146,7 @@ async def begin_study(
         )
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
-    fit = await with_errors(fit, plan.config.errors, plan.cluster, plan.time)
+    fit = await with_errors(fit, plan.config.errors, plan)
     return Study(plan, survey, fit, sample, _with_spare(sample, spare), claims, new_rows)
 
 

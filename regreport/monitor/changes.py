@@ -16,8 +16,8 @@ from regreport.monitor.snapshot import Origin, Snapshot, State
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
-_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time")
-_ROW_KEYS = ("where", "exclude")
+_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel")
+_ROW_KEYS = ("where", "exclude", "window", "holdout")
 
 
 @dataclass(frozen=True)

@@ -40,9 +40,12 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
 
 
 def _rebuilt(state: State, study: Study) -> Forecaster | None:
-    model, recipe, names = state.model, state.recipe, Names(list(study.plan.columns), state.recipe.derive)
+    read = [name for name in study.plan.names.columns if name in study.plan.columns]
+    model, recipe, names = state.model, state.recipe, Names(read, state.recipe.derive, read=study.plan.columns)
     formula = Formula(names.term(model.response), tuple(map(names.term, model.predictors)))
     columns = {name for term in (formula.response, *formula.predictors) for name in term.node.columns()}
+    if not columns <= study.plan.columns.keys():
+        return None
     kinds_agree = all(
         (study.plan.columns[name].kind == "category") == (name in recipe.levels)
         for name in columns & set(state.profile)

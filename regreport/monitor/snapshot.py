@@ -113,12 +113,15 @@ def recipe_of(study: Study) -> Recipe:
 def profile_of(study: Study) -> dict[str, Profile]:
     places = ((np.arange(PERCENTILES) + 0.5) * len(study.sample) / PERCENTILES).astype(int)
 
+    def is_of_time(node: Node) -> bool:
+        return bool(study.plan.time and set(study.plan.time.columns()) & set(node.columns()))
+
     def profile(node: Node) -> Profile:
         if study.is_category(node):
-            return Profile(study.fit.n, levels=dict(study.survey.counts[node.name]))
+            return Profile(study.fit.n, levels=dict(study.survey.counts[node.name]), is_time=is_of_time(node))
         spread, is_time = (
             study.spread(node),
-            bool(study.plan.time and set(study.plan.time.columns()) & set(node.columns())),
+            is_of_time(node),
         )
         percentiles = np.sort(numbers(node, study.sample))[places].tolist()
         return Profile(len(study.sample), None, percentiles, spread.low, spread.high, is_time)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from regreport.analysis.prepare import Loaded, check_exclusions, load, prepare
+from regreport.analysis.prepare import Loaded, as_of_date, check_exclusions, load, prepare
 from regreport.archive.baseline import Baselines, Precedent
 from regreport.archive.manifest import Inputs, now, read_manifest
 from regreport.config.schema import ConfigFile, DataSettings
@@ -61,6 +61,7 @@ def run_loaded(
     precedent_of: Callable[[Inputs, str], Precedent],
     moment: datetime.datetime,
 ) -> Run:
+    loaded = as_of_date(loaded, inputs.as_of)
     if loaded.plan.by is None:
         return single_run(loaded, engine, inputs, precedent_of(inputs, ""), moment)
     return grouped_run(loaded, spool, engine, inputs, precedent_of, moment)
@@ -69,7 +70,7 @@ def run_loaded(
 def check(file: ConfigFile) -> str:
     """Refuse all that can be refused before a fit, or else say what would be fitted."""
     with spool_for(file) as spool, start_engine(None) as engine:
-        loaded = load(file, spool)
+        loaded = as_of_date(load(file, spool), now().date())
         prepared = prepare(loaded, engine)
     check_exclusions(prepared.plan, prepared.survey.excluded)
     if file.config.baseline is not None:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import fields, replace
 
 from regreport.archive.manifest import ConfigRecord
-from regreport.config.schema import Config, DataSettings, DocumentSettings, EngineSettings, OutputSettings
+from regreport.config.schema import Config, DataSettings, DocumentSettings, EngineSettings, OutputSettings, Scenarios
 from regreport.config.write import to_yaml
 
 
@@ -25,11 +25,15 @@ def shown_config(record: ConfigRecord) -> str:
 
 
 def _without_folders(config: Config) -> Config:
-    data = config.data
+    data, predict = config.data, config.predict
     return replace(
         config,
         data=replace(data, path=_name(data.path)) if isinstance(data, DataSettings) else _name(data),
-        predict=_name(config.predict) if isinstance(config.predict, str) else config.predict,
+        predict=replace(predict, path=_name(predict.path))
+        if isinstance(predict, Scenarios)
+        else _name(predict)
+        if isinstance(predict, str)
+        else predict,
         baseline=_name(config.baseline),
     )
 

@@ -17,7 +17,7 @@ from regreport.wording import capitalised, count, listing, number, p_clause, per
 MOST_NAMED = 8
 
 
-def _outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
+def outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
     """What the refit does to the conclusions, the errors and the checks."""
     study, before = found.study, found.declared.error.rmse
     clauses = [phrases.change(e.changes[0])] if e.changes else []
@@ -91,7 +91,7 @@ def _clustering(e: Clustered, found: Measures) -> Said:
 
 @words_for(rules.TRANSFORM)
 def _transform(e: Explanation[Candidate], found: Measures) -> Said:
-    return _outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Suggested, not applied:"
+    return outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Suggested, not applied:"
 
 
 @words_for(rules.CURVE)
@@ -103,7 +103,7 @@ def _curve(e: Explanation[Curve], found: Measures) -> Said:
         "levels": f"The few values of {label} do not lie on a line.",
     }
     opening = f"With {curve.text}{' added' if curve.kind == 'hinge' else ''}"
-    return f"{shapes[curve.kind]} {_outcome(e, found, opening)}", "Suggested, not applied:"
+    return f"{shapes[curve.kind]} {outcome(e, found, opening)}", "Suggested, not applied:"
 
 
 @words_for(rules.INTERACTION)
@@ -118,7 +118,7 @@ def _interaction(e: Explanation[Slopes], found: Measures) -> Said:
             for estimate, value in zip(case.estimates, case.values, strict=True)
         ]
         opening += f": that of {case.estimates[0].name} is {ends[0]}, and {ends[1]}"
-    return f"{opening}. {_outcome(e, found, f'With {own.term} added')}", "Suggested, not applied:"
+    return f"{opening}. {outcome(e, found, f'With {own.term} added')}", "Suggested, not applied:"
 
 
 @words_for(rules.WEIGHTS)

@@ -13,6 +13,13 @@ Source = TypeVar("Source")
 Evidence = TypeVar("Evidence")
 Said = tuple[str, str]  # what was found, and what to do
 Wording = Callable[[Evidence, Source], Said]
+_EVIDENCE = {
+    "challenges": "challenges",
+    "checks": "checks",
+    "residuals": "unusual-rows",
+    "time": "over-time",
+    "holdout": "holdout",
+}
 WORDINGS: dict[Rule[Any, Any], Wording[Any, Any]] = {}
 
 
@@ -29,7 +36,7 @@ def worded(finding: Raised) -> Finding:
     if finding.cause:
         action = f"This is likely a symptom: deal with the {finding.cause.replace('_', ' ')} finding first."
     elif finding.yields_to == "recommendation":
-        action = "One of your own models predicts better than this would: see the comparison of models."
+        action = "Another model predicts better than this would: see the comparison of models."
     elif finding.yields_to:
         action = f"Deal with the {finding.yields_to.replace('_', ' ')} finding first, and see whether this remains."
     elif finding.offer:
@@ -46,6 +53,7 @@ def worded(finding: Raised) -> Finding:
         accepted=finding.accepted,
         rows=list(finding.rows),
         changes=[change.name for change in finding.changes],
+        evidence=_EVIDENCE.get(finding.rule.section, ""),
     )
 
 
@@ -60,5 +68,8 @@ def _side_effects(offer: Offer) -> Iterator[str]:
     if offer.changed_hypotheses:
         held = "on the new scale" if "response" in offer.settings else "with the new terms held fixed"
         yield f"The {named(offer.changed_hypotheses)} would then be about the effect {held}."
+    if offer.lost_criteria:
+        criteria = listing((f"“{own}”" for own in offer.lost_criteria), 3)
+        yield f"The change takes out {criteria}: set that anew for the new terms."
     if offer.loses_predictions:
         yield "It cannot predict the rows under `predict` as they stand, so the change takes them out."

@@ -1,0 +1,50 @@
+"""Page one's answer to the user's question: sentences, short tables, and one figure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from regreport.describe import challenges, decisions, effects, holdout, hypotheses, predictions, series
+from regreport.document import Cell, Figure, Status, Table
+from regreport.judge.criteria import CriterionGate
+from regreport.judge.judgement import Judgement
+from regreport.measures import Measures
+
+TABLE_ROWS = 8
+
+
+def lines(found: Measures) -> list[str]:
+    study = found.study
+    later = [holdout.answer(found.holdout, study)] if found.holdout else []
+    most = 2 if later and not study.config.focus else 4
+    return [*later, *effects.main_effects(found.effects, found.model.term_tests, study, most)]
+
+
+def tables(found: Measures, judged: Judgement) -> Iterator[Table]:
+    criteria = [decisions.worded_gate(gate) for gate in judged.gates if isinstance(gate, CriterionGate)]
+    if criteria:
+        # Those that fail come first, should the table be cut short.
+        criteria.sort(key=lambda gate: len(criteria) > TABLE_ROWS and gate.status == "pass")
+        rows: list[list[Cell]] = [[str(gate.limit), gate.message, Status(gate.status)] for gate in criteria]
+        yield Table("criteria", "The declared criteria.", ["Criterion", "Found", "Result"], rows, TABLE_ROWS)
+    if found.hypotheses:
+        yield replace(hypotheses.table(found.hypotheses, found.study), key="answer-hypotheses", shown=TABLE_ROWS // 2)
+
+
+def figure(found: Measures, judged: Judgement) -> Figure | None:
+    study = found.study
+    if study.fit.obstacle:
+        return None
+    if found.holdout and found.holdout.rows:
+        return _keyless(series.over_time(found)) if study.plan.time else holdout.against_actual(found.holdout, study)
+    if found.predictions and (paths := predictions.paths(found.predictions, study)):
+        return paths
+    if len(study.plan.declared.inputs()) == 1 and found.effects:
+        caption = "The fitted relation, with the band for its mean."
+        return Figure(caption, [effects.panel(found.effects[0], study, found.plotted)], columns=1)
+    if study.plan.time and not study.config.focus:
+        return _keyless(series.over_time(found))
+    return challenges.answer_figure(judged.outcomes, found)
+
+
+def _keyless(shown: Figure) -> Figure:
+    return replace(shown, key="")

@@ -1,0 +1,180 @@
+"""The held-out rows: what was predicted, what happened, and the total."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from regreport import cells
+from regreport.describe import phrases, time_axis
+from regreport.design.evaluate import numbers
+from regreport.document import (
+    Axis,
+    Band,
+    Block,
+    Cell,
+    Facts,
+    Figure,
+    Heading,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Rule,
+    Section,
+    Table,
+)
+from regreport.measures import Measures
+from regreport.model.breakdown import Breakdown
+from regreport.model.holdout import Holdout, Periods
+from regreport.model.study import Study
+from regreport.wording import count, fixed, level, percent, sentences, supported
+
+TITLE = "Held-out rows"
+SHOWN_ROWS = 36
+
+
+def answer(held: Holdout, study: Study) -> str:
+    """For page one: the total, to explain; the error, to predict."""
+    response, rows = phrases.own_response(study), count(held.rows, "held-out row")
+    if not held.rows:
+        return "The model can predict none of the held-out rows."
+    error = (
+        f"On {rows}, the error is {phrases.amount(study, held.rmse)}, and the {level(study.config.confidence)} "
+        f"intervals cover {percent(held.coverage)}."
+    )
+    total = held.total
+    if study.config.goal == "predict" or total is None:
+        ratio = f"The median prediction is {percent(held.median_ratio)} of the actual {response}."
+        return sentences(error, ratio if np.isfinite(held.median_ratio) else None)
+    precision = (total.upper - total.lower) / 4
+    actual, predicted, gap, low, high = (
+        supported(own, precision) for own in (total.actual, total.predicted, total.difference, total.lower, total.upper)
+    )
+    share = f", or {fixed(100 * total.difference / total.predicted, 1)}%" if total.predicted > 10 * precision else ""
+    return sentences(
+        f"Over {rows}, {response} totals {phrases.amount(study, actual)}, against {predicted} predicted.",
+        f"The difference is {phrases.amount(study, gap)} ({level(study.config.confidence)} CI {low} to {high}){share}.",
+        "That is within chance." if total.lower <= 0 <= total.upper else None,
+    )
+
+
+def describe(found: Measures) -> Section:
+    study, held = found.study, found.holdout
+    if held is None:
+        own = list(_breakdowns(found.breakdown, study, "Each row is predicted from a fit to all the others."))
+        lead = "The errors by level, on rows left out of the fit." if own else "The config declares no `holdout`."
+        return Section("holdout", "Errors by level" if own else TITLE, lead, own)
+    blocks: list[Block] = [
+        "The fit, the checks and every search saw only the other rows.",
+        _scores(held, found),
+        *(_periods(held.periods, study) if held.periods else [_rows(held, study)]),
+        *_breakdowns(held.breakdown, study, ""),
+        *_other_models(held, found),
+    ]
+    return Section("holdout", TITLE, answer(held, study), blocks)
+
+
+def _scores(held: Holdout, found: Measures) -> Facts:
+    study, expected = found.study, found.declared.error.rmse
+    pairs = [
+        (
+            "Rows scored",
+            f"{held.rows:,}" + (f"; {held.unscored:,} more could not be predicted" if held.unscored else ""),
+        ),
+        ("Root mean squared error", phrases.against(study, held.rmse, expected, " expected from the fitted rows")),
+        ("Bias (actual − predicted)", phrases.amount(study, supported(held.bias, held.rmse / 10))),
+        ("Mean absolute percentage error", percent(held.mape)),
+        ("Median of predicted ÷ actual", fixed(held.median_ratio, 3)),
+        (f"Within the {level(study.config.confidence)} intervals", percent(held.coverage)),
+        ("Extrapolations", percent(held.extrapolated)),
+    ]
+    return Facts(pairs)
+
+
+def _periods(periods: Periods, study: Study) -> Iterator[Block]:
+    assert study.plan.time is not None
+    share, misses = level(study.config.confidence), periods.actual - periods.predicted
+    running, reach = np.cumsum(misses), periods.running_reach
+    precision = float(np.median(periods.reach)) / 4
+    columns = [periods.actual, periods.predicted, misses, misses - periods.reach, misses + periods.reach]
+    rows: list[list[Cell]] = [
+        [time_axis.period(study, time), *(cells.supported(value, precision) for value in values)]
+        for time, *values in zip(periods.times, *columns, running, running - reach, running + reach, strict=True)
+    ]
+    heads = ["Period", "Actual", "Predicted", "Difference", "from", "to", "Running total", "from", "to"]
+    caption = (
+        f"{phrases.titled(study, study.scale.base, phrases.own_response(study))} in each held-out period. "
+        f"The difference is actual − predicted. Its {share} interval allows for new errors and for the fit's own."
+    )
+    yield Table("holdout", caption, heads, rows, SHOWN_ROWS)
+    if len(rows) > 1:
+        layers: list[Layer] = [
+            Band(periods.times, running - reach, running + reach),
+            Rule("y", 0),
+            Line(periods.times, running),
+        ]
+        panel = Panel("", time_axis.axis(study, study.plan.time), Axis("Running total"), layers)
+        yield Figure(f"The running total of actual − predicted, with its {share} interval.", [panel], columns=1)
+
+
+def _rows(held: Holdout, study: Study) -> Table:
+    frame, time = held.listed, study.plan.time
+    forecast, actual = study.forecaster(study.fit).predict(frame), numbers(study.scale.base, frame)
+    ends = np.transpose([actual, forecast.fit, actual - forecast.fit, forecast.lower, forecast.upper])
+    times = [[time_axis.period(study, own)] for own in numbers(time, frame)] if time else [[]] * len(frame)
+    rows: list[list[Cell]] = [
+        [name, *when, *(cells.supported(value, (own[4] - own[3]) / 8) for value in own)]
+        for name, when, own in zip(study.row_names(frame), times, ends, strict=True)
+    ]
+    caption = sentences(
+        f"{phrases.titled(study, study.scale.base, phrases.own_response(study))} in the held-out rows, "
+        f"with the {level(study.config.confidence)} interval of each prediction.",
+        "Turned back from the modelled scale, each is a median, so no total is given." if study.scale.steps else None,
+        f"The first {len(frame):,} are listed." if len(frame) < held.rows else None,
+    )
+    heads = ["Row", *(["Period"] if time else []), "Actual", "Predicted", "Difference", "Interval: from", "to"]
+    return Table("holdout", caption, heads, rows, SHOWN_ROWS // 3 if len(rows) > SHOWN_ROWS else None)
+
+
+def against_actual(held: Holdout, study: Study) -> Figure:
+    predicted = study.forecaster(study.fit).predict(held.listed).fit[:500]
+    actual, name = numbers(study.scale.base, held.listed)[:500], phrases.own_response(study)
+    ends = np.array([np.nanmin(actual), np.nanmax(actual)])
+    panel = Panel(
+        "", Axis(f"Predicted {name}"), Axis(f"Actual {name}"), [Line(ends, ends, "guide"), Points(predicted, actual)]
+    )
+    return Figure(f"Actual against predicted, in {count(len(actual), 'held-out row')}.", [panel], columns=1)
+
+
+def _breakdowns(breakdowns: Sequence[Breakdown], study: Study, method: str) -> Iterator[Table]:
+    heads = ["Rows", "Error", "Bias", "MAPE", "Median ratio", "Covered"]
+    for place, own in enumerate(breakdowns, 1):
+        rows: list[list[Cell]] = [
+            [
+                row.name,
+                cells.whole(row.rows),
+                cells.number(row.rmse),
+                cells.supported(row.bias, row.rmse / 10),
+                cells.percent(row.mape),
+                cells.fixed(row.median_ratio, 3),
+                cells.percent(row.coverage),
+            ]
+            for row in own.levels
+        ]
+        caption = sentences(
+            f"Errors in {phrases.own_response(study)} by {own.name}. Bias is actual − predicted, and the ratio is "
+            "predicted ÷ actual.",
+            method,
+            "From a seeded sample of a million rows." if own.is_sampled else None,
+        )
+        yield Table(f"breakdown-{place}", caption, [own.name, *heads], rows, SHOWN_ROWS)
+
+
+def _other_models(held: Holdout, found: Measures) -> list[Block]:
+    others = [model for model in found.models if model is not found.declared and id(model) in held.errors]
+    rows: list[list[Cell]] = [["Declared model", cells.number(held.rmse)]]
+    rows += [[model.name, cells.number(held.errors[id(model)])] for model in others]
+    caption = (
+        "Every model that was tried, scored on the held-out rows. These rows played no part in choosing among them."
+    )
+    return [Heading("Other models"), Table("holdout-models", caption, ["Model", "Error"], rows)] if others else []

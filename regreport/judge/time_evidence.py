@@ -1,0 +1,56 @@
+"""The numbers about time, and about held-out rows, that the rules judge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from regreport.diagnostics.check import Check
+from regreport.diagnostics.series import Cointegration, Differences, Series
+from regreport.measures import Measures
+from regreport.model.conclusions import Change
+from regreport.model.holdout import Holdout
+from regreport.stats.distributions import binomial_at_most
+
+
+@dataclass(frozen=True)
+class Wandering:
+    """The response and some predictors wander, and the errors are correlated."""
+
+    terms: list[str]
+    correlation: float
+    residuals: Cointegration
+    differences: Differences
+    lost: list[Change]  # the conclusions that the fit in differences does not bear out
+
+
+def wandering(found: Measures) -> Iterator[Wandering]:
+    series, time = found.checks.series, found.study.plan.time
+    if not (series and series.cointegration and series.differences and found.every_check["breusch_godfrey"].p < 0.05):
+        return
+    terms = [own.term for own in series.stationarity if own.wanders and not (time and own.term == time.name)]
+    if found.study.response.text in terms and len(terms) > 1:
+        lost = [change for change in series.differences.changes if change.kind in ("sign", "lost")]
+        yield Wandering(terms, found.checks.correlation, series.cointegration, series.differences, lost)
+
+
+def seasonal_errors(found: Measures) -> Iterator[Check]:
+    if check := found.every_check.get("seasonal"):
+        yield check
+
+
+def series(found: Measures) -> list[Series | None]:
+    return [found.checks.series]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    scores: Holdout
+    to_predict: bool
+    shortfall: float  # of the intervals' coverage
+    coverage_p: float
+
+
+def held_out(found: Measures) -> Iterator[HeldOut]:
+    config = found.study.config
+    if own := found.holdout:
+        p = binomial_at_most(round(own.coverage * own.rows), own.rows, config.confidence) if own.coverage >= 0 else 1.0
+        yield HeldOut(own, config.goal == "predict", config.confidence - own.coverage, p)
