@@ -6,7 +6,9 @@ import pytest
 
 import regreport
 
-CASES = sorted(path.parent for path in (Path(__file__).parent / "reference").rglob("expect.json"))
+REFERENCE = Path(__file__).parent / "reference"
+FOLDERS = sorted(path for path in REFERENCE.iterdir() if path.is_dir() and path.name != "__pycache__")
+CASES = sorted(path.parent for path in REFERENCE.rglob("expect.json"))
 
 
 def assert_holds(want, got, path=""):
@@ -53,5 +55,9 @@ def test_agrees_with_r(case, tmp_path):
         assert [text for text in lacks if text in html.unescape(page)] == []
 
 
-def test_every_case_is_found():
-    assert len(CASES) == 69
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_each_folder_has_cases_and_the_script_that_makes_their_values(folder):
+    cases = sorted(path for path in folder.iterdir() if path.is_dir())
+    assert cases
+    assert cases == [case for case in CASES if case.parent == folder]
+    assert (folder / "make.R").is_file()
