@@ -1,5 +1,6 @@
 """What must not depend on how the table is laid out, and closed forms against real refits."""
 
+import math
 import re
 
 import numpy as np
@@ -8,7 +9,6 @@ from awkward import awkward_case
 from support import analyse, estimates, linear, results, words
 
 import regreport
-from regreport.audit.verify import mismatches
 from regreport.data import rows
 from regreport.design import matrix
 
@@ -30,9 +30,25 @@ def table_of(seed, size=150):
     )
 
 
-def differences(first, second, *ignored):
-    found = mismatches(first, second, 1e-6, wording=False)
-    return [line for line in found if not re.match(rf"\S*\b({'|'.join(['sha256', *ignored])})\b", line)]
+def differences(first, second, *ignored, path=""):
+    """Numbers agree to six digits, or are both rounding error. All else is equal, wording included."""
+    if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+        parts = [(key, first[key], second[key]) for key in first if key not in ("sha256", *ignored)]
+    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        parts = list(zip(range(len(first)), first, second, strict=True))
+    else:
+        are_numbers = isinstance(first, float) and isinstance(second, float)
+        agree = math.isclose(first, second, rel_tol=1e-6, abs_tol=1e-12) if are_numbers else first == second
+        return [] if agree else [f"{path}: {first!r:.200} against {second!r:.200}"]
+    return [line for key, *pair in parts for line in differences(*pair, *ignored, path=f"{path}.{key}")]
+
+
+def test_the_comparer_sees_each_kind_of_difference():
+    record = {"rows": [{"row": 1, "size": 2.0, "says": "low"}]}
+    assert not differences(record, {"rows": [{"row": 9, "size": 2.000001, "says": "low"}]}, "row")
+    for change in ({"row": 9}, {"size": 2.00001}, {"size": None}, {"says": "high"}, {"more": 1}):
+        assert differences(record, {"rows": [record["rows"][0] | change]})
+    assert differences(record, {"rows": []})
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
