@@ -5,6 +5,7 @@ import pytest
 from judge.stubs import above, below, stub
 from support import by, estimates, linear, results
 
+from regreport import measures
 from regreport.model.conclusions import Conclusions, Estimate, kind_of_change
 
 
@@ -94,3 +95,17 @@ def test_a_curve_concludes_its_rise_across_the_data_and_an_interaction_its_coeff
     assert concluded(found)["a"] == pytest.approx(slopes["a"] * (end - start) + slopes["a^2"] * (end**2 - start**2))
     assert concluded(found)["b:g[r]"] == pytest.approx(slopes["b:g[r]"])
     assert list(concluded(results(table, ["a", "b", "g", "b:g"], focus=["a"]))) == ["a"]
+
+
+def test_a_step_runs_between_the_quartiles_and_is_marked_if_it_is_a_coefficient(monkeypatch):
+    made, conclusions_of = [], measures.conclusions_of
+    monkeypatch.setattr(measures, "conclusions_of", lambda *args: made.append(conclusions_of(*args)) or made[-1])
+    table = linear(105).assign(a=np.arange(1, 106), b=lambda table: table.b - 5, w=np.sin(np.arange(105)))
+    table = table.assign(six=(list("abcdef") * 18)[:105], seven=list("abcdefg") * 15)
+    terms = ["a", "b", "b^2", "w", "six", "seven", "w:six", "w:seven"]
+    results(table.assign(y=table.y + table.b**2), terms, focus=["a", "b", "w"])
+    items = {own.name: own for own in made[0].items}
+    assert (items["a"].step.start, items["a"].step.end, items["a"].step.per) == (27, 79, 52)
+    assert items["b"].step.per == 1
+    assert [items[name].is_coefficient for name in ("a", "b", "w:six[f]")] == [True, False, True]
+    assert "w:seven[b]" not in items

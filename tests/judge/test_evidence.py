@@ -138,13 +138,13 @@ def coded(name, is_number=True):
     return stub(term=stub(text=name, node__variables=lambda: [name]), is_number=is_number)
 
 
-def overlap(vifs=(9, above(5), 5), p=(0.01, 0.01, 0.9), b_is_number=True, **fields):
+def overlap(p=(0.01, 0.01, 0.9), b_is_number=True, **fields):
     """Of the terms a, b and c."""
     terms = [coded("a"), coded("b", b_is_number), coded("c")]
     found = stub(
         collinearity=stub(
             worst=stub(term="a", per_df=9),
-            judged=[stub(term=name, per_df=vif) for name, vif in zip("abc", vifs, strict=True)],
+            judged=[stub(term=name, per_df=vif) for name, vif in zip("abc", (9, above(5), 5), strict=True)],
             groups=[stub(name=name, columns=[at], terms=[terms[at]]) for at, name in enumerate("abc")],
             swings=[],
             unmasked=[],

@@ -203,7 +203,8 @@ def test_a_misspelt_code_is_refused(keys):
     ],
 )
 def test_a_gate_on_a_finding_that_the_config_cannot_raise_is_refused(code, keys):
-    with pytest.raises(Refusal, match=f"'{code}' is never raised without"):
+    key = next(iter(keys["columns"]["a"] if "columns" in keys else keys))
+    with pytest.raises(Refusal, match=f"'{code}' is never raised without `{key}[`:]"):
         check_codes(config(gates={"fail_on": [code]}))
     allowed = config(gates={"fail_on": [code]}, **keys)
     check_codes(allowed)

@@ -1,8 +1,11 @@
 """Each rule's code, its place among the others, and its severity on both sides of each limit."""
 
+from typing import get_args
+
 import pytest
 from judge.stubs import above, below, changed, stub
 
+from regreport.config.schema import SectionKey
 from regreport.describe.findings.table import WORDINGS
 from regreport.judge import baseline_rules, rules
 from regreport.judge.rule import Rule
@@ -73,6 +76,10 @@ def test_each_rule_has_its_code_and_its_rank():
 
 def test_each_rule_is_in_a_table_and_has_a_wording():
     assert set(RULES.values()) == {*rules.RULES, *baseline_rules.BASELINE_RULES} == set(WORDINGS)
+
+
+def test_each_rule_points_to_a_section_of_the_report():
+    assert {rule.section for rule in RULES.values()} <= set(get_args(SectionKey))
 
 
 def test_a_rule_may_explain_only_codes_that_exist():
