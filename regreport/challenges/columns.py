@@ -26,6 +26,7 @@ LEANING_P = 0.2
 PLAIN_P = 1e-6
 MIN_DF = 5
 REFITTED = 2
+RESTATES = 0.999  # of the residual variance: a number that explains more is the response over again
 LEAST_LEFT = 0.02  # of a conclusion's information: with less, the column is the predictor over again
 
 
@@ -159,7 +160,7 @@ def _added(spare: Spare, text: str, along: Floats, products: Floats, base: _Base
     explained = min(products @ products + pull**2 @ inverse, rss * (1 - 1e-14))
     df = len(along) - int((~is_kept).sum())
     df_left = len(base.basis) - base.basis.shape[1] - df
-    if df < 1 or df_left < MIN_DF:
+    if df < 1 or df_left < MIN_DF or (len(along) == 1 and explained > RESTATES * rss):
         return
     variance = (rss - explained) / df_left
     turned = base.directions @ right.T

@@ -10,10 +10,12 @@ from regreport.data.frame import Labels, is_missing
 from regreport.design.evaluate import numbers
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.hashing import seeded_uniform
 
 MOSTLY_PRESENT = 0.7
 MIN_ROWS = 12
 RESTATES = 0.98  # rank correlation
+FUNCTION = 0.9  # Chatterjee's ξ
 MOST_PARTS = 60
 EXACT = 1e-4  # of the response's variance
 _LABEL_NAME = re.compile(
@@ -37,7 +39,13 @@ def spare_columns(study: Study) -> list[Spare]:
     declared = [node for node in study.plan.declared.inputs() if not study.is_category(node)]
     known = np.column_stack([y, *(numbers(node, frame) for node in declared[:MOST_PARTS])])
     ranked = np.column_stack([_ranks(column) for column in known.T])
-    usable = [own for own in _readable(study) if not _restates(own, ranked) and not _is_cut_from(own, y)]
+    by_response = np.lexsort([seeded_uniform(frame.row, study.config.seed), y])
+    usable = [
+        own
+        for own in _readable(study)
+        if not (_restates(own, ranked) or _is_cut_from(own, y) or _is_function_of(own, by_response))
+        and not any(_is_later_reading(own.name, name) for name in study.response.node.sources())
+    ]
     parts = _parts_of(y, known[:, 1:], usable)
     return [own for own in usable if own.name not in parts]
 
@@ -80,6 +88,23 @@ def _restates(spare: Spare, ranked: Floats) -> bool:
     own, others = _ranks(spare.numbers), ranked[spare.present]
     own, others = own - own.mean(), others - others.mean(axis=0)
     return bool((np.abs(own @ others) > RESTATES * np.sqrt(own @ own * (others**2).sum(axis=0))).any())
+
+
+def _is_function_of(spare: Spare, order: Ints) -> bool:
+    """Chatterjee's ξ: in the order of the response, its ranks hardly jump."""
+    if spare.numbers is None:
+        return False
+    _, codes, counts = np.unique(spare.numbers, return_inverse=True, return_counts=True)
+    at_most, rows = np.cumsum(counts)[codes], len(codes)
+    at_least = (rows - at_most + counts[codes]).astype(float)
+    jumps = np.abs(np.diff(at_most[(np.cumsum(spare.present) - 1)[order[spare.present[order]]]])).sum()
+    return bool(1 - rows * jumps / (2 * at_least @ (rows - at_least)) > FUNCTION)
+
+
+def _is_later_reading(name: str, response: str) -> bool:
+    """As score3 is to score1: it cannot come before the response."""
+    own, other = (re.fullmatch(r"(.{2,}?)(\d+)", text) for text in (name, response))
+    return bool(own and other and own[1] == other[1] and int(own[2]) > int(other[2]))
 
 
 def _is_cut_from(spare: Spare, y: Floats) -> bool:

@@ -24,6 +24,8 @@ MOST_FITTED_TERMS = 4
 MOST_BASES = 12
 REPLICATED_SHARE = 0.5  # of the residual degrees of freedom
 REFITTED = 3
+HEAVIEST = 0.03  # of the rows
+OVERSHOOT = 3  # their weighted variance, over that of the others
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,17 @@ async def find_spread(conclusions: Conclusions, declared: Likelihood) -> Spread 
         raised = base.text if abs(power) == 1 else f"{base.text}^{abs(power):g}"
         return Proposal("Weighted", "challenge", weights=study.plan.names.term(f"1/{raised}" if power > 0 else raised))
 
+    def overshoots(base: _Base, power: float) -> bool:
+        """The rows that it weighs most are far less precise than it takes them for, as a power is near zero."""
+        scaled = squares * np.exp(-power * (base.logs - base.logs.mean()))
+        heavy = power * base.logs <= np.quantile(power * base.logs, HEAVIEST)
+        df = counts[heavy].sum()
+        ratio = scaled[heavy].sum() / df / (scaled[~heavy].sum() / counts[~heavy].sum())
+        return bool(ratio > OVERSHOOT and chi_squared_above(ratio * df, df) < 1e-4)
+
     options = sorted(
-        ((base, power) for base in bases(study) for power in POWERS), key=lambda own: cost(*own) - fall(*own)
+        ((base, power) for base in bases(study) for power in POWERS if not overshoots(base, power)),
+        key=lambda own: cost(*own) - fall(*own),
     )
     # An unweighted fit spreads the large errors over every row, so its residuals understate the gain.
     promising = [own for own in options[: 1 if from_replicates else REFITTED] if fall(*own) > cost(*own) / 3]

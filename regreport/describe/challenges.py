@@ -37,7 +37,7 @@ SHOWN_ROWS = 10
 # Each challenge's name, what it says when it finds nothing, and why it may not be tried.
 _WORDS = {
     "rows": ("High-breakdown fit", "No group of rows stands apart", "Too few rows or values, or too many columns"),
-    "influence": ("Single rows", "No row decides a conclusion", "Too few rows"),
+    "influence": ("Single rows", "No row that stands out decides a conclusion", "Too few rows"),
     "tails": ("Heavy-tailed errors", "Refitted with t errors", "Too few rows or values, or too many columns"),
     "column": ("Unused columns", "None adds clearly to the model", "The table has none to try"),
     "clusters": ("Shared labels", "No label's rows have alike errors", "No unused label has 10 levels or more"),

@@ -1,6 +1,7 @@
 """Effects as sentences and plots."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,6 +33,15 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     inputs = [node for node in study.plan.declared.inputs() if study.varies(node)]
     estimated = {effect.node for effect in effects}
     effects = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
+    whole = _whole_terms(study)
+    parts = {node for own in whole for node in own.node.variables()}
+    effects = (
+        sorted(
+            [*(own for own in effects if own.node not in parts), *whole], key=lambda own: np.nan_to_num(own.p, nan=1)
+        )
+        if whole
+        else effects
+    )
     clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
     held = "With the other predictors held fixed, " if len(inputs) > 1 else ""
@@ -42,6 +52,27 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
+
+
+def _whole_terms(study: Study) -> list[Effect]:
+    """A ratio or a sum of columns that no other term uses is stated as itself, and not column by column."""
+    fit, effects = study.fit, []
+    uses = Counter(name for term in study.plan.declared.predictors for name in term.node.columns())
+    for coded in fit.design.terms:
+        node, column = coded.term.node, coded.columns.start
+        is_whole = len(coded.term.factors) == 1 and len(node.variables()) > 1
+        if (
+            is_whole
+            and coded.is_number
+            and fit.kept_of(coded)
+            and study.is_focus(node)
+            and all(uses[name] == 1 for name in node.columns())
+        ):
+            step = 10 ** np.floor(np.log10(numbers(node, study.sample).std() or 1))
+            size, error = fit.combinations(step * np.eye(len(fit.beta))[[column]])
+            p = fit.p_values[column]
+            effects.append(Effect(coded.term.text, 0, step, size[0], error[0], p, True, p, node, None, {}))
+    return effects
 
 
 def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: Study) -> list[str]:
@@ -71,6 +102,8 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
 
 
 def sentence(effect: Effect, study: Study) -> str:
+    if not effect.node.is_variable:
+        return f"each increase of {short(float(effect.end))} in {effect.name} goes with {_change(effect, study)}."
     given = listing(
         (
             f"{phrases.label(study, node)} is {phrases.value(study, node, value)}"

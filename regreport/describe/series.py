@@ -91,7 +91,8 @@ def _unit_roots(series: Series) -> Iterator[Block]:
         return
     first = series.stationarity[0]
     caption = (
-        f"Augmented Dickey-Fuller (ADF) tests with a constant and {count(first.adf_lags, 'lag')}, which rule out a unit "
+        "Augmented Dickey-Fuller (ADF) tests with a constant and "
+        f"{count(first.adf_lags, 'lag')}, which rule out a unit "
         f"root below {fixed(first.adf_limit, 2)}. KPSS tests with {count(first.kpss_lags, 'lag')}, which rule out a "
         f"steady level above {KPSS_LIMIT}. Both at 5%."
     )
@@ -108,7 +109,8 @@ def residual_test(test: Cointegration) -> str:
     result = "have no unit root" if test.is_steady else "may have a unit root"
     return (
         f"The residuals {result}: the Engle-Granger statistic is {fixed(test.statistic, 2)} with "
-        f"{count(test.lags, 'lag')}, against a 5% limit of {fixed(test.limit, 2)} for {count(test.series, 'series', 'series')}."
+        f"{count(test.lags, 'lag')}, against a 5% limit of {fixed(test.limit, 2)} "
+        f"for {count(test.series, 'series', 'series')}."
     )
 
 

@@ -39,9 +39,9 @@ def describe(result: Transforms, error: Score, before: dict[str, Check], study: 
         return Section("transforms", TITLE, f"No transform was searched for: {why}.")
     powers = _power_blocks(result, study, plotted)
     if (found := result.evidence) is None:
-        tried = (
-            result.rejected
-            and f"The search pointed to {new_forms(result.rejected.swaps)}, but the refit does not bear it out, or another finding explains it."
+        tried = result.rejected and (
+            f"The search pointed to {new_forms(result.rejected.swaps)}, but the refit does "
+            "not bear it out, or another finding explains it."
         )
         lead = tried or "No power of the response or of a predictor fits clearly better."
         return Section("transforms", TITLE, lead, powers)

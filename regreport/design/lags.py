@@ -138,7 +138,8 @@ def _refuse_repeats(plan: Plan, frame: Frame, series: Hashes, periods: Floats) -
         when = day_text(time) if plan.kind(plan.time) == "date" else f"{time:.15g}"
         fix = "Remove one of them." if plan.panel else "If the rows are several series, name their column with `panel`."
         raise Refusal(
-            f"'{plan.over_time()[0].name}' needs one row for each time{' of each ' + plan.panel.name if plan.panel else ''}, "
+            f"'{plan.over_time()[0].name}' needs one row for each "
+            f"time{' of each ' + plan.panel.name if plan.panel else ''}, "
             f"but rows {first} and {second} are both at {when}. {fix}"
         )
 

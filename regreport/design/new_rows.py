@@ -40,7 +40,8 @@ def rows_to_predict(plan: Plan, spool: Spool) -> NewRows | None:
     new = _from_config(plan, given) if isinstance(given, tuple) else _from_file(plan, spool)
     if len(new.frame) > MAX_ROWS:
         raise Refusal(
-            f"{plan.file.place('predict')}: more than {MAX_ROWS:,} rows, the limit for one report. Use `regreport score`."
+            f"{plan.file.place('predict')}: more than {MAX_ROWS:,} rows, the "
+            "limit for one report. Use `regreport score`."
         )
     return new
 

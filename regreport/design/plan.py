@@ -42,7 +42,9 @@ class Formula:
         written = self.variables()
         uses = Counter(name for variable in written for name in variable.columns())
         parts = (
-            [variable] if all(uses[name] == 1 for name in names) else [Node("column", value=name) for name in names]
+            [variable]
+            if all(uses[name] == 1 for name in names)
+            else [own for own in variable.walk() if own.op == "column" and own.name in names]
             for variable in written
             for names in [variable.columns()]
         )

@@ -121,7 +121,7 @@ class Selection:
 
 
 def _holdout(plan: Plan) -> Callable[[Frame], Floats] | None:
-    """1 for a row that is held out. A share takes whole clusters, and goes by the id so that it outlasts a new export."""
+    """1 for a row that is held out. A share takes whole clusters, and goes by the id, to outlast a new export."""
     if plan.holdout:
         return partial(numbers, plan.holdout.node)
     share, unit, seed = plan.config.holdout_share, plan.cluster or plan.id, plan.config.seed + 2

@@ -54,7 +54,7 @@ _GRAMMAR = (
 
 class Node(NamedTuple):
     """`op` is an operator, a function, or: column, derived (named by `value`, defined by its one argument),
-    levels (likewise, by a call that gives a category),    number, text, or one of the readings that comparisons.py adds."""
+    levels (likewise, by a call that gives a category), number, text, or a reading that comparisons.py adds."""
 
     op: str
     args: tuple[Node, ...] = ()
@@ -84,7 +84,7 @@ class Node(NamedTuple):
         return tuple(dict.fromkeys(variable for arg in self.args for variable in arg.variables()))
 
     def columns(self) -> tuple[str, ...]:
-        """The table's columns that it rests on. A lag or a difference is one of those, added once the rows are in order."""
+        """The table's columns that it rests on. A lag or a difference is one, added once the rows are in order."""
         if self.op == "column":
             return (self.name,)
         return tuple(dict.fromkeys(name for arg in self.args for name in arg.columns()))

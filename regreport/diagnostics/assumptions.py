@@ -101,6 +101,8 @@ async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
         rows = fit.on(frame)
         return settings_of(fit, frame), np.column_stack([rows.root_weights**2, rows.e * rows.root_weights])
 
+    if fit.df_test < fit.df:
+        return REPLICATES.skipped("rows within a cluster are not replicates")
     repeats = len(sample) - len(np.unique(settings_of(fit, sample)))
     if repeats < (MIN_PURE_ERROR_DF if len(sample) == fit.n else len(sample) / 10):
         return REPLICATES.skipped("too few rows are replicated")

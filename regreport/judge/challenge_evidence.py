@@ -258,13 +258,16 @@ class Limited:
     kind: Literal["bound", "proportion", "count"]
     response: Response
     has_uneven_spread: bool
+    is_allowed_for: bool  # the study asks for the average effect of a focus, with robust errors
 
 
 def limited_response(found: Measures) -> Iterator[Limited]:
     """A transformed response is taken to have been seen to, unless many rows lie at a bound."""
     own = found.challenges.response
     if kind := response_kind(own, is_transformed=not found.study.scale.is_linear):
-        yield Limited(kind, own, found.every_check["breusch_pagan"].status == "fail")
+        config = found.study.config
+        is_allowed_for = bool(config.focus) and config.goal == "explain" and config.errors != "classical"
+        yield Limited(kind, own, found.every_check["breusch_pagan"].status == "fail", is_allowed_for)
 
 
 def response_kind(own: Response, is_transformed: bool) -> Literal["bound", "proportion", "count"] | None:

@@ -69,7 +69,10 @@ def _criterion(text: str, plan: Plan, design: Design) -> Criterion:
     marked = re.sub("|".join(map(re.escape, calls)) or "(?!)", lambda call: f"`{call[0].replace('`', '``')}`", text)
 
     def unknown(name: str) -> str:
-        return f"there is no statistic '{name}'. {suggest(name, [*STATISTICS, *(f'{own}(NAME)' for own in _OF_COEFFICIENT)])}"
+        return (
+            f"there is no statistic '{name}'. "
+            f"{suggest(name, [*STATISTICS, *(f'{own}(NAME)' for own in _OF_COEFFICIENT)])}"
+        )
 
     node = parse_expression(marked, lambda name: Node("column", value=name) if name in known else None, unknown)
     if node.op not in (*COMPARISONS, "and", "or", "not") or not node.columns() or node.over_time():

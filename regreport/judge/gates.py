@@ -105,7 +105,7 @@ def _age(subject: Subject) -> float:
     """A date in the future counts too: one mistyped year would otherwise make stale data look new."""
     study, holdout = subject.found.study, subject.found.holdout
     assert study.plan.time is not None
-    newest = np.fmax(study.spread(study.plan.time).high, holdout.last_time if holdout else np.nan)
+    newest = np.fmax(study.spread(study.plan.time).high, holdout.span[1] if holdout else np.nan)
     local = numbers(
         on_own_clock(study.plan.time, study.plan.columns),
         Frame(np.ones(1, np.int64), {study.plan.time.name: np.array([newest])}),

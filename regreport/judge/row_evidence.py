@@ -80,7 +80,7 @@ def outliers(found: Measures) -> Iterator[Outliers]:
 
 
 def gross_limit(rows: int) -> float:
-    """The studentized residual that heavy tails, as t on 5 degrees of freedom, would rarely give any of so many rows."""
+    """The studentized residual that heavy tails, as t on 5 degrees of freedom, rarely give any of so many rows."""
     return float(t_critical(1 - GROSS_P / rows, TAILS_DF) / np.sqrt(TAILS_DF / (TAILS_DF - 2)))
 
 

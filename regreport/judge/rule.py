@@ -127,7 +127,7 @@ def settle(findings: Iterable[Raised], waivers: Sequence[Acceptance], as_of: dat
 
 
 def _without_conflicts(findings: list[Raised]) -> list[Raised]:
-    """The leading explanation keeps its offer. After it, so does the first that would change the model or its errors."""
+    """The leading explanation keeps its offer. After it, so does the first that changes the model or its errors."""
     leader = next((own for own in findings if own.rank == LEADING_RANK and not (own.cause or own.accepted)), None)
     for at, own in enumerate(findings):
         if (

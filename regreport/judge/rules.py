@@ -137,7 +137,7 @@ BINARY_RESPONSE = _add(On[model.Overall](
 LIMITED_RESPONSE = _add(On[challenge.Limited](
     "response_kind", 10, "challenges", challenge.limited_response, subject=lambda e: e.kind,
     when=_is_ill_suited,
-    serious=always,
+    serious=lambda e: not e.is_allowed_for,
     explains=lambda _: [("non_normality", None)],
     may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES),
 ))
@@ -194,7 +194,8 @@ HETEROSKEDASTICITY = _add(On[model.Variance](
     when=lambda e: e.check.is_finding,
     serious=lambda e: _matters(e.remedy) or (e.has_predictions and e.check.status == "fail"),
     note=lambda e: e.remedy is None and not e.has_predictions,
-    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None, changes=lambda e: e.remedy.changes if e.remedy else (),
+    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None,
+    changes=lambda e: e.remedy.changes if e.remedy else (),
 ))
 NONLINEARITY = _add(On[Check](
     "nonlinearity", 4, "checks", model.worst_shape,
@@ -215,7 +216,8 @@ AUTOCORRELATION = _add(On[model.Autocorrelation](
     when=lambda e: e.correlation < PERSISTENT or e.in_panel,
     serious=lambda e: _matters(e.remedy),
     note=lambda e: e.remedy is None,
-    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None, changes=lambda e: e.remedy.changes if e.remedy else (),
+    offers=lambda e: Offer(e.remedy.settings) if e.remedy else None,
+    changes=lambda e: e.remedy.changes if e.remedy else (),
 ))
 FORECAST = _add(On[model.Ahead](
     "forecast", 6, "checks", model.ahead,
@@ -270,7 +272,8 @@ INFLUENTIAL_PAIR = _add(On[Deletion](
 INFLUENTIAL_ROW = _add(On[rows.Pull](
     "influence", 7, "residuals", rows.single_pulls, subject=lambda e: e.row.id, rows=lambda e: [e.row.id],
     serious=lambda e: e.row.cooks_d > SERIOUS_COOKS and (
-        abs(e.row.studentized) > 2.5 or e.row.leverage > 0.9 or (e.row.cooks_d > 2 and e.deletion.changes[0].kind != "lost")
+        abs(e.row.studentized) > 2.5 or e.row.leverage > 0.9
+        or (e.row.cooks_d > 2 and e.deletion.changes[0].kind != "lost")
     ),
     changes=lambda e: e.deletion.changes,
 ))

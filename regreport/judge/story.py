@@ -15,6 +15,8 @@ REMAINING = 0.2  # of an explanation's gain: with less beside another, that othe
 LEAST_NARROWING = 0.05  # for a power that predicts no better
 LEAST_RATIO = 3  # of the errors' spread across the data, for weights
 GROSS_NARROWING = 0.5
+MOST_WORSENING = 0.1  # of the error, for a power in a model that is to predict
+DECISIVE = 25  # a lead in gain that no handful of far rows accounts for
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ def _is_contender(kind: Kind, rival: Rival, challenges: Challenges, declared_err
     if kind == "spread" and not (challenges.spread and challenges.spread.ratio >= LEAST_RATIO):
         return False
     predicts_better = trial.model is not None and trial.model.error.rmse < declared_error
+    if kind == "scale" and challenges.conclusions.study.config.goal == "predict" and trial.model is not None:
+        return rival.own_gain > 0 and trial.model.error.rmse < (1 + MOST_WORSENING) * declared_error
     return rival.own_gain > 0 and (kind != "scale" or predicts_better or trial.narrowing >= LEAST_NARROWING)
 
 
@@ -70,7 +74,9 @@ def ranked(rivals: Mapping[Kind, Rival], barred: Collection[str] = ()) -> Story:
 
     def bends_to_the_rows(kind: Kind) -> bool:
         """Its extra terms have no support once the rows are gone."""
-        return "rows" in rivals and "rows" not in barred and rivals[kind].adds_terms and not remains(kind, "rows")
+        if "rows" not in rivals or "rows" in barred or rivals[kind].gain > rivals["rows"].gain + DECISIVE:
+            return False
+        return rivals[kind].adds_terms and not remains(kind, "rows")
 
     eligible = [kind for kind in rivals if kind not in barred and not (kind != "column" and bends_to_the_rows(kind))]
     if not eligible:

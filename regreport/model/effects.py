@@ -69,6 +69,11 @@ def design_rows(study: Study, settings: Sequence[Setting], fit: Fit | None = Non
         column = Labels.of(list(map(str, values))) if isinstance(usual, str) else np.array(values, float)
         columns[node.name] = column[np.arange(len(settings)) % len(values)]
     fit = fit or study.fit
+    # What only the other model has is held at one value, which a step between two rows cancels.
+    for node in fit.design.formula.variables():
+        if node.name not in columns and not set(node.columns()) <= columns.keys():
+            levels = fit.design.levels.get(node.name)
+            columns[node.name] = Labels.of([levels[0]] * len(settings)) if levels else np.ones(len(settings))
     rows = fit.design.predictors(Frame(np.arange(len(settings)), columns))
     # A term with no estimate at all counts as left out: it follows the others, as it does in the data.
     idle = [column for coded in fit.design.terms if not fit.kept_of(coded) for column in coded.columns]

@@ -20,7 +20,10 @@ def _remedied(opening: str, remedy: Remedy | None, found: Measures) -> Said:
     wider = (
         f"an interval widens by {percent(remedy.widening - 1)}" if remedy.widening > 1.05 else "no interval widens much"
     )
-    effect = phrases.change(remedy.changes[0]) if remedy.changes else f"every test keeps its result, and {wider}"
+    if not remedy.estimates:
+        return f"{opening} The predictions stand, but the coefficients' tests do not allow for it.", f"Use {name}."
+    kept = f"every test{' of the focus' if found.study.plan.focus else ''} keeps its result, and {wider}"
+    effect = phrases.change(remedy.changes[0]) if remedy.changes else kept
     return f"{opening} With {name}, {effect}.", f"Use {name}."
 
 

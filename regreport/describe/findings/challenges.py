@@ -43,7 +43,10 @@ def _outlier_group(e: Explanation[Group], found: Measures) -> Said:
     shared = f" They share a level of {group.shared_label}." if group.shared_label else ""
     shared = " They are one stretch of time." if group.is_stretch else shared
     such_as = "" if group.count <= MOST_NAMED else "among them "
-    opening = f"{count(group.count, 'row')} do not follow the fit to the others: {such_as}{phrases.rows(found.study, group.ids[:MOST_NAMED], MOST_NAMED)}."
+    opening = (
+        f"{count(group.count, 'row')} do not follow the fit to the others: "
+        f"{such_as}{phrases.rows(found.study, group.ids[:MOST_NAMED], MOST_NAMED)}."
+    )
     effect = (
         phrases.change(e.changes[0]) if e.changes else f"the residual standard error falls by {percent(e.narrowing)}"
     )
@@ -71,7 +74,8 @@ def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
     if e.to_predict and not e.changes:
         return message, f"Add {omitted.column} if it is known when you predict. If not, name it under `ignore`."
     return message, (
-        f"Only you can say what {omitted.column} is. If it follows from the response or from a predictor, name it under "
+        f"Only you can say what {omitted.column} is. If it follows from the "
+        "response or from a predictor, name it under "
         f"`ignore`. If it comes before both, add it{':' if e.offer else '.'}"
     )
 
@@ -163,5 +167,9 @@ def _limited_response(e: Limited, found: Measures) -> Said:
         if own.share_impossible
         else None
     )
-    action = f"Use {models[e.kind]}. A line gives only the average slopes, and needs robust errors for those."
+    action = (
+        f"With robust errors, the average slopes stand. For more than those, use {models[e.kind]}."
+        if e.is_allowed_for
+        else f"Use {models[e.kind]}. A line gives only the average slopes, and needs robust errors for those."
+    )
     return sentences(facts[e.kind], impossible), action

@@ -27,7 +27,8 @@ def _season(e: Explanation[Added], found: Measures) -> Said:
 @words_for(rules.WANDERING)
 def _wandering(e: Wandering, found: Measures) -> Said:
     message = sentences(
-        f"{listing(e.terms, 4)} wander over time, and successive errors are correlated (r = {fixed(e.correlation, 2)}).",
+        f"{listing(e.terms, 4)} wander over time, and successive errors are "
+        f"correlated (r = {fixed(e.correlation, 2)}).",
         "Such series often seem related by chance, whatever the standard errors.",
         f"In changes from one period to the next, {phrases.change(e.lost[0])}." if e.lost else None,
     )
@@ -55,7 +56,8 @@ def _held_out_shift(e: HeldOut, found: Measures) -> Said:
         f"({p_clause(own.shift_p)})."
         if own.shift_p < 0.01
         else None,
-        f"The {level(study.config.confidence)} intervals cover {percent(own.coverage)} of {count(own.rows, 'held-out row')}.",
+        f"The {level(study.config.confidence)} intervals cover {percent(own.coverage)} "
+        f"of {count(own.rows, 'held-out row')}.",
     )
     return message, "Find out what changed in those rows before you predict with this model."
 
