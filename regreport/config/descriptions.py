@@ -16,6 +16,8 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "derive": "New columns, each a name and a term.",
         "where": "A condition that rows must meet.",
         "exclude": "Rows to leave out, each with its reason.",
+        "absorb": "Factors whose effects are taken out of the fit, and not listed: fixed effects.",
+        "solve": "Calibration: an input, found from measured responses.",
         "weights": "A term that gives each row's weight, inverse to its variance.",
         "intercept": "Whether the model has an intercept.",
         "time": "The column that gives the rows' order in time: numbers, dates or an ordered category.",
@@ -57,6 +59,8 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "sign": "The sign that you expect of its coefficient.",
         "type": "How to read it. Default: as its values show.",
         "reference": "The level that the others are compared with.",
+        "fill": "What a blank stands for: a level, or a number.",
+        "min_rows": "Levels with fewer rows are pooled as one.",
         "range": "The lowest and highest plausible value, with null for an open end.",
     },
     schema.Exclusion: {
@@ -65,12 +69,19 @@ DESCRIPTIONS: dict[type, dict[str, str]] = {
         "group": "Under 'by', the one group that it is for.",
     },
     schema.DependentErrors: {
-        "cluster": "The column whose groups may have correlated errors.",
+        "cluster": "The column, or the two, whose groups may have correlated errors.",
         "hac": "The number of lags for Newey-West errors. Needs 'time'.",
     },
     schema.Challenger: {
         "predictors": "Its terms. Default: the declared model's.",
         "response": "Its response. Default: the declared model's.",
+        "weights": "Its weights; 1 for none. Default: the declared model's.",
+        "errors": "Its standard errors. Default: the declared model's.",
+        "absorb": "Its absorbed effects; an empty list for none. Default: the declared model's.",
+    },
+    schema.Solve: {
+        "for": "The input to find.",
+        "rows": "The measured responses, or a file of them. Rows with one id are replicates.",
     },
     schema.Scenarios: {"path": "A file of rows to predict.", "by": "Its column that names each row's scenario."},
     schema.RidgeSettings: {"lambda": "The penalty, on the scale of MASS::lm.ridge. Default: suggested."},

@@ -52,6 +52,8 @@ class ColumnSettings(Keys, frozen=True):
     type: Kind | None = None
     reference: str | None = None
     range: tuple[float | None, float | None] | None = None
+    fill: Label | None = None
+    min_rows: Annotated[int, Meta(ge=1)] | None = None
 
 
 class Exclusion(Keys, frozen=True):
@@ -63,7 +65,7 @@ class Exclusion(Keys, frozen=True):
 class DependentErrors(Keys, frozen=True):
     """Exactly one of the two."""
 
-    cluster: str | None = None
+    cluster: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)] | None = None
     hac: Annotated[int, Meta(ge=0, le=1000)] | None = None
 
 
@@ -73,11 +75,19 @@ Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
 class Challenger(Keys, frozen=True):
     predictors: tuple[str, ...] | None = None
     response: str | None = None
+    weights: str | None = None
+    errors: Errors | None = None
+    absorb: tuple[str, ...] | None = None
 
 
 class Scenarios(Keys, frozen=True):
     path: str
     by: str | None = None
+
+
+class Solve(Keys, frozen=True):
+    unknown: str = msgspec.field(name="for")
+    rows: str | tuple[dict[str, str], ...] = ()
 
 
 class RidgeSettings(Keys, frozen=True):
@@ -168,6 +178,7 @@ class Config(Keys, frozen=True, kw_only=True):
     derive: dict[Label, str] = {}
     where: str | None = None
     exclude: Annotated[tuple[Exclusion, ...], Meta(max_length=MAX_DECISIONS)] = ()
+    absorb: tuple[str, ...] = ()
     weights: str | None = None
     intercept: bool = True
     time: str | None = None
@@ -177,6 +188,7 @@ class Config(Keys, frozen=True, kw_only=True):
     confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
     hypotheses: tuple[Sentences | tuple[Sentences, ...], ...] = ()
     predict: str | Scenarios | tuple[dict[str, str], ...] = ()
+    solve: Solve | None = None
     holdout: str | None = None
     breakdown: tuple[str, ...] = ()
     models: dict[Label, Challenger] = {}
@@ -212,8 +224,14 @@ class Config(Keys, frozen=True, kw_only=True):
         return float(found[1]) / (100 if found[2] else 1) if found else None
 
     @property
+    def clusters(self) -> tuple[str, ...]:
+        named = self.errors.cluster if isinstance(self.errors, DependentErrors) else None
+        return (named,) if isinstance(named, str) else named or ()
+
+    @property
     def cluster(self) -> str | None:
-        return self.errors.cluster if isinstance(self.errors, DependentErrors) else None
+        """The first, by which rows are held out together."""
+        return next(iter(self.clusters), None)
 
 
 @dataclass(frozen=True)
