@@ -1,6 +1,7 @@
 """The config's keys and types."""
 
 import datetime
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ Count = Annotated[int, Meta(ge=0)]
 Label = Annotated[str, Meta(max_length=MAX_LABEL)]
 Sentences = Annotated[str, Meta(max_length=MAX_SENTENCES)]
 KeyPath = tuple[str | int, ...]
+
+WINDOW = r"(?i)([1-9]\d{0,4}) *(day|week|month|quarter|year)s?"
 
 # It stands in suggested YAML, for the user to replace.
 PLACEHOLDER_REASON = "Give the reason"
@@ -49,17 +52,20 @@ class ColumnSettings(Keys, frozen=True):
     type: Kind | None = None
     reference: str | None = None
     range: tuple[float | None, float | None] | None = None
+    fill: Label | None = None
+    min_rows: Annotated[int, Meta(ge=1)] | None = None
 
 
 class Exclusion(Keys, frozen=True):
     id: Label
     reason: Sentences
+    group: Label | None = None
 
 
 class DependentErrors(Keys, frozen=True):
     """Exactly one of the two."""
 
-    cluster: str | None = None
+    cluster: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)] | None = None
     hac: Annotated[int, Meta(ge=0, le=1000)] | None = None
 
 
@@ -69,6 +75,19 @@ Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
 class Challenger(Keys, frozen=True):
     predictors: tuple[str, ...] | None = None
     response: str | None = None
+    weights: str | None = None
+    errors: Errors | None = None
+    absorb: tuple[str, ...] | None = None
+
+
+class Scenarios(Keys, frozen=True):
+    path: str
+    by: str | None = None
+
+
+class Solve(Keys, frozen=True):
+    unknown: str = msgspec.field(name="for")
+    rows: str | tuple[dict[str, str], ...] = ()
 
 
 class RidgeSettings(Keys, frozen=True):
@@ -90,6 +109,7 @@ class Gates(Keys, frozen=True):
     min_coverage: Annotated[
         Share | None, Meta(description="The smallest share of new rows inside the baseline's prediction intervals.")
     ] = None
+    require: Annotated[tuple[Sentences, ...], Meta(description="Conditions on any statistic, each one gate.")] = ()
     max_age_days: Annotated[Limit | None, Meta(description="The greatest age of the newest 'time' date.")] = None
 
 
@@ -98,6 +118,7 @@ class Acceptance(Keys, frozen=True):
     reason: Sentences
     until: datetime.date
     subject: Sentences | None = None
+    group: Label | None = None
 
 
 SectionKey = Literal[
@@ -157,13 +178,19 @@ class Config(Keys, frozen=True, kw_only=True):
     derive: dict[Label, str] = {}
     where: str | None = None
     exclude: Annotated[tuple[Exclusion, ...], Meta(max_length=MAX_DECISIONS)] = ()
+    absorb: tuple[str, ...] = ()
     weights: str | None = None
     intercept: bool = True
     time: str | None = None
+    panel: str | None = None
+    window: str | None = None
     errors: Errors = "classical"
     confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
     hypotheses: tuple[Sentences | tuple[Sentences, ...], ...] = ()
-    predict: str | tuple[dict[str, str], ...] = ()
+    predict: str | Scenarios | tuple[dict[str, str], ...] = ()
+    solve: Solve | None = None
+    holdout: str | None = None
+    breakdown: tuple[str, ...] = ()
     models: dict[Label, Challenger] = {}
     keep: tuple[str, ...] = ()
     ridge: RidgeSettings = RidgeSettings()
@@ -181,8 +208,30 @@ class Config(Keys, frozen=True, kw_only=True):
         return self.data if isinstance(self.data, DataSettings) else DataSettings(path=self.data)
 
     @property
+    def predict_path(self) -> str | None:
+        return (
+            self.predict.path
+            if isinstance(self.predict, Scenarios)
+            else self.predict
+            if isinstance(self.predict, str)
+            else None
+        )
+
+    @property
+    def holdout_share(self) -> float | None:
+        """If `holdout` is a share, and not a condition."""
+        found = re.fullmatch(r"(\d*\.?\d+) ?(%?)", (self.holdout or "").strip())
+        return float(found[1]) / (100 if found[2] else 1) if found else None
+
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        named = self.errors.cluster if isinstance(self.errors, DependentErrors) else None
+        return (named,) if isinstance(named, str) else named or ()
+
+    @property
     def cluster(self) -> str | None:
-        return self.errors.cluster if isinstance(self.errors, DependentErrors) else None
+        """The first, by which rows are held out together."""
+        return next(iter(self.clusters), None)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
+from regreport.challenges.calendar import Added
 from regreport.challenges.clusters import Clustering
 from regreport.challenges.columns import Omitted, reversals
 from regreport.challenges.powers import Candidate
@@ -33,6 +34,8 @@ CODE_OF: dict[Kind, str] = {
     "curve": "transform",
     "slopes": "interaction",
     "spread": "heteroskedasticity",
+    "trend": "common_trend",
+    "season": "seasonality",
 }
 MOST_EXCLUDED = 10
 CLEAR_GAIN = 10  # with less, a new form is no answer to a row that decides a conclusion
@@ -69,6 +72,8 @@ def _subject(kind: Kind, found: Measures) -> str | None:
             return own.interaction.term
         case "spread" if own.spread and own.spread.trial.proposal.weights:
             return own.spread.trial.proposal.weights.text
+        case "trend" | "season" if added := (own.trend if kind == "trend" else own.season):
+            return added.term
     return None
 
 
@@ -169,6 +174,14 @@ def spread(found: Measures) -> Iterator[Explanation[Spread]]:
     return _explanation("spread", found.challenges.spread, found)
 
 
+def trend(found: Measures) -> Iterator[Explanation[Added]]:
+    return _explanation("trend", found.challenges.trend, found)
+
+
+def season(found: Measures) -> Iterator[Explanation[Added]]:
+    return _explanation("season", found.challenges.season, found)
+
+
 @dataclass(frozen=True)
 class Slopes:
     interaction: Interaction
@@ -245,13 +258,16 @@ class Limited:
     kind: Literal["bound", "proportion", "count"]
     response: Response
     has_uneven_spread: bool
+    is_allowed_for: bool  # the study asks for the average effect of a focus, with robust errors
 
 
 def limited_response(found: Measures) -> Iterator[Limited]:
     """A transformed response is taken to have been seen to, unless many rows lie at a bound."""
     own = found.challenges.response
     if kind := response_kind(own, is_transformed=not found.study.scale.is_linear):
-        yield Limited(kind, own, found.every_check["breusch_pagan"].status == "fail")
+        config = found.study.config
+        is_allowed_for = bool(config.focus) and config.goal == "explain" and config.errors != "classical"
+        yield Limited(kind, own, found.every_check["breusch_pagan"].status == "fail", is_allowed_for)
 
 
 def response_kind(own: Response, is_transformed: bool) -> Literal["bound", "proportion", "count"] | None:
