@@ -13,7 +13,7 @@ from regreport.config.limits import MAX_DECISIONS, MAX_LABEL, MAX_SENTENCES
 from regreport.errors import Refusal, suggest
 
 Kind = Literal["number", "category", "date"]
-Format = Literal["html", "pdf", "csv"]
+Format = Literal["html", "pdf", "docx", "csv", "tex"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Limit = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0)]
