@@ -65,8 +65,7 @@ def _recorded_look(file: ConfigFile, run: Run) -> Look | None:
 def _compare_format(
     kind: str, names: list[str], folder: Path, redrawn: Path, exactly: bool, checklist: Checklist
 ) -> None:
-    # A PDF's bytes also depend on the machine's Pango and fonts, which the manifest does not record.
-    may_vary = not exactly or kind == "pdf"
+    may_vary = not exactly or FORMATS[kind].varies_by_machine
     differences, alike = [], []
     for name in names:
         if (path := inside(folder, name)) is None:

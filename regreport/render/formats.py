@@ -23,6 +23,7 @@ class FormatModule(Protocol):
 class OutputFormat:
     file_name: str  # with {} for a table's key, if each table gets a file
     module_name: str
+    varies_by_machine: bool = False  # its bytes depend on fonts and libraries that a manifest does not record
 
     @property
     def is_document(self) -> bool:
@@ -35,8 +36,10 @@ class OutputFormat:
 
 FORMATS = {
     "html": OutputFormat("report.html", "regreport.render.html"),
-    "pdf": OutputFormat("report.pdf", "regreport.render.pdf"),
+    "pdf": OutputFormat("report.pdf", "regreport.render.pdf", varies_by_machine=True),
+    "docx": OutputFormat("report.docx", "regreport.render.word.package", varies_by_machine=True),
     "csv": OutputFormat("tables/{}.csv", "regreport.render.spreadsheet"),
+    "tex": OutputFormat("tables/{}.tex", "regreport.render.latex"),
 }
 
 

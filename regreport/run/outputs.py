@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from regreport.archive.approval import SIGNED_PDF
 from regreport.archive.folders import publish_into, publish_new, staging, write_file
 from regreport.archive.history import config_key
 from regreport.archive.index import write_index
@@ -13,6 +14,7 @@ from regreport.config.schema import ConfigFile
 from regreport.document import Table
 from regreport.errors import Refusal
 from regreport.render.formats import FORMATS
+from regreport.render.libraries import load_matplotlib
 from regreport.render.look import Look
 from regreport.render.numbered import sections_left_out
 from regreport.render.renderer import Renderer
@@ -43,6 +45,8 @@ class Writer:
         baseline = self.file.config.baseline
         if baseline is not None and (self.file.folder / baseline).resolve() == folder.resolve():
             raise Refusal(f"{folder} holds the baseline, which this run would replace. Write to another folder.")
+        if (folder / SIGNED_PDF).exists():
+            raise Refusal(f"{folder} holds a signed run. Write to another folder, or move {SIGNED_PDF} away.")
         with staging(folder) as staged:
             written = self._begin(run, folder)(staged)
             self._check_spares_inputs(folder, written.hashes)
@@ -101,6 +105,11 @@ class Writer:
             yield from ((name_of(table.key), [table_csv(table)]) for table in tables_of(run))
             if run.rows:
                 yield name_of(_ROWS_KEY), (rows_csv(columns, not place) for place, columns in enumerate(run.rows()))
+        if "tex" in self.formats:
+            load_matplotlib()  # it measures the columns
+            from regreport.render.latex import table_tex
+
+            yield from ((FORMATS["tex"].file_name.format(table.key), [table_tex(table)]) for table in tables_of(run))
 
     def _manifest(self, run: Run, outputs: dict[str, str], home: Path) -> Manifest:
         return Manifest(
@@ -118,13 +127,19 @@ class Writer:
 
 
 def tables_of(run: Run) -> list[Table]:
-    return [block for section in run.report.sections for block in section.blocks if isinstance(block, Table)]
+    """One for each key. Where page one repeats a section's table, the section's is the whole one."""
+    report = run.report
+    tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
+    keys = {table.key for table in tables}
+    return tables + [table for table in (report.summary.tables if report.summary else ()) if table.key not in keys]
 
 
 def possible_files(run: Run) -> dict[str, str]:
     """Each file that a format would give this run and its groups, with that format."""
-    keys = [*(table.key for table in tables_of(run)), *([_ROWS_KEY] if run.rows else [])]
-    files = {each.file_name.format(key): name for name, each in FORMATS.items() for key in keys}
+    files = {each.file_name: name for name, each in FORMATS.items() if each.is_document}
+    files |= {each.file_name.format(table.key): name for name, each in FORMATS.items() for table in tables_of(run)}
+    if run.rows:
+        files[FORMATS["csv"].file_name.format(_ROWS_KEY)] = "csv"
     for within, group in run.groups.items():
         files |= {f"{within}/{file}": name for file, name in possible_files(group).items()}
     return files
