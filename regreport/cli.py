@@ -7,6 +7,7 @@ import os
 import shlex
 import signal
 import sys
+import warnings
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ DIFFERENT = 3  # a gate failed, or verify found a difference
 UNCHECKED = 4  # verify found no difference, but could not check everything
 INTERRUPTED = 130
 _PATH = click.Path(path_type=Path)
+_FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -151,11 +153,18 @@ def check(config: Path) -> None:
 @click.argument("folder", metavar="RUN_DIR", type=_PATH)
 @click.option("--data", type=_PATH, metavar="PATH", help="The data, if it is not where the config says.")
 @click.option("--query", is_flag=True, help="Run the recorded SQL again, on the database that its url_env names.")
-def verify(folder: Path, data: Path | None, query: bool) -> int:
+@click.option(
+    "--trust",
+    type=_FILE,
+    multiple=True,
+    metavar="CERT",
+    help="A certificate that you trust: a signer's or its issuer's.",
+)
+def verify(folder: Path, data: Path | None, query: bool, trust: tuple[Path, ...]) -> int:
     """Check a run's record, then compute it and draw it again."""
     from regreport.audit.verify import verify as audit_run
 
-    checklist = audit_run(folder, data, query)
+    checklist = audit_run(folder, data, query, trust)
     _say("\n".join(checklist.lines()))
     if checklist.differences:
         return DIFFERENT
@@ -166,11 +175,17 @@ def verify(folder: Path, data: Path | None, query: bool) -> int:
 @click.argument("folder", metavar="RUN_DIR", type=_PATH)
 @click.option("--name", required=True, metavar="NAME", help="Who accepts the run.")
 @click.option("--reason", required=True, metavar="TEXT", help="Why it is accepted.")
-def approve(folder: Path, name: str, reason: str) -> None:
+@click.option(
+    "--key",
+    type=_FILE,
+    metavar="FILE.p12",
+    help="Also sign a copy of the PDF. The key's passphrase is read from REGREPORT_KEY_PASSPHRASE.",
+)
+def approve(folder: Path, name: str, reason: str, key: Path | None) -> None:
     """Record who accepted a run, and make it the baseline."""
     from regreport.audit.approve import approve as approve_run
 
-    _say("\n".join(approve_run(folder, name, reason)))
+    _say("\n".join(approve_run(folder, name, reason, key)))
 
 
 @commands.command()
@@ -254,6 +269,7 @@ def main() -> None:
     # Imports make many objects and no garbage, and each BLAS call here gets one thread in any case.
     gc.set_threshold(100_000, 50, 50)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.filterwarnings("ignore", module="pyhanko")  # of its own deprecated imports, which no user can mend
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

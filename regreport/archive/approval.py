@@ -9,6 +9,7 @@ from regreport.archive.manifest import MANIFEST, file_sha256, read_json
 from regreport.errors import Refusal
 
 APPROVALS = "approval.json"
+SIGNED_PDF = "report-signed.pdf"
 
 
 class Approval(msgspec.Struct, frozen=True):
@@ -16,6 +17,7 @@ class Approval(msgspec.Struct, frozen=True):
     reason: str
     time: datetime.datetime
     newest_run: str  # the folder of the config's newest run at that time, which the approved one supersedes
+    signed: bool = False  # whether the signed copy of the PDF has a signature for it
 
     def __str__(self) -> str:
         return f"Approved by {self.name} on {self.time:%Y-%m-%d}: {self.reason}"

@@ -1,13 +1,14 @@
-"""The checks of a run's record that need no data: its hashes, its approvals and its baseline."""
+"""The checks of a run's record that need no data: its hashes, its approvals, their signatures and its baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from regreport.archive.approval import read_approvals
+from regreport.archive.approval import SIGNED_PDF, read_approvals
 from regreport.archive.folders import edited_files, inside
 from regreport.archive.history import history_folder, runs_in
 from regreport.archive.manifest import (
@@ -27,6 +28,8 @@ from regreport.render.formats import FORMATS
 from regreport.run.groups import folder_of
 from regreport.wording import count
 
+INSTALL_SIGNING = 'Install it with: pip install "regreport[sign]"'
+
 
 def check_hashes(folder: Path, manifest: Manifest, checklist: Checklist) -> None:
     found = list(edited_files(folder, manifest.outputs))
@@ -44,11 +47,25 @@ def check_hashes(folder: Path, manifest: Manifest, checklist: Checklist) -> None
         checklist.confirmed.append(f"The hashes of {files} match the manifest of run {manifest.run_id}.")
 
 
-def check_approvals(folder: Path, checklist: Checklist) -> None:
+def check_approvals(folder: Path, trusted: Sequence[Path], checklist: Checklist) -> None:
+    """`trusted` are the reviewer's files of certificates. Whoever gives one expects a signature."""
     try:
-        checklist.confirmed += map(str, read_approvals(folder))
+        approvals = read_approvals(folder)
     except Refusal as refusal:
         checklist.differences.append(str(refusal))
+        return
+    checklist.confirmed += map(str, approvals)
+    if not inside(folder, SIGNED_PDF):
+        if any(approval.signed for approval in approvals):
+            checklist.differences.append(f"{SIGNED_PDF} is missing.")
+        elif trusted:
+            checklist.differences.append(f"--trust asks for a signature, and the run has no {SIGNED_PDF}.")
+    elif find_spec("pyhanko"):
+        from regreport.audit.signatures import check_signatures
+
+        check_signatures(folder, approvals, trusted, checklist)
+    else:
+        checklist.unchecked.append(f"{SIGNED_PDF} was not checked: that needs pyHanko. {INSTALL_SIGNING}")
 
 
 def check_baselines(folder: Path, manifests: dict[str, Manifest], file: ConfigFile, checklist: Checklist) -> None:

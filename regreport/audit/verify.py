@@ -6,7 +6,7 @@ Nothing that a manifest says can excuse a check. It can only turn a difference i
 import datetime
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -51,10 +51,10 @@ _WORDING = ("message", "action", "reason", "notes", "refusal")
 _COUNTS = ("rows_read", "rows_used", "dropped", "rows_without_group")
 
 
-def verify(folder: Path, data: Path | None = None, query: bool = False) -> Checklist:
+def verify(folder: Path, data: Path | None = None, query: bool = False, trusted: Sequence[Path] = ()) -> Checklist:
     manifest, checklist = read_manifest(folder), Checklist()
     check_hashes(folder, manifest, checklist)
-    check_approvals(folder, checklist)
+    check_approvals(folder, trusted, checklist)
     checklist.unchecked += _other_installation(manifest)
     config = manifest.inputs.config
     with _refusal_noted(manifest, checklist):

@@ -28,7 +28,9 @@ def month(run):
 
 @pytest.fixture
 def approve(cli):
-    return lambda folder, reason="Prices rose": cli("approve", folder, "--name", "Ada Byron", "--reason", reason)[0]
+    return lambda folder, reason="Prices rose": cli("approve", folder, "--name", "Head of pricing", "--reason", reason)[
+        0
+    ]
 
 
 def test_a_change_fails_every_month_until_the_data_is_as_before(month):
@@ -43,7 +45,7 @@ def test_an_approved_run_becomes_the_baseline_and_says_by_whom(month, approve, c
     code, said = cli("verify", failed)
     assert code == 0
     for text in (said, (failed.parent / "index.html").read_text("utf-8")):
-        assert "Approved by Ada Byron" in text
+        assert "Approved by Head of pricing" in text
         assert "Prices rose" in text
     assert [month(steeper()), month(steeper(2)), month(linear())] == [0, 0, 3]
 

@@ -30,7 +30,7 @@ def test_its_last_run_is_the_baseline_and_the_index_lists_them(runs, cli, tmp_pa
 def test_its_runs_can_be_compared_and_approved(runs, cli):
     code, said = cli("diff", *runs)
     assert (code, "the data changed" in said, "Rows: 40, now 40" in said) == (0, True, True)
-    assert cli("approve", runs[0], "--name", "Ada", "--reason", "Read")[0] == 0
+    assert cli("approve", runs[0], "--name", "Reviewer", "--reason", "Read")[0] == 0
 
 
 def test_verify_recomputes_its_model_and_says_what_it_could_not_check(runs, cli):

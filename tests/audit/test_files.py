@@ -60,7 +60,7 @@ def test_a_users_index_stays(run, tmp_path):
 def test_nothing_of_the_earlier_run_stays_in_out(run, cli, tmp_path):
     out = tmp_path / "out"
     run(linear(80).assign(site=["x", "y"] * 40), "by: site", "--out", out, "--formats", "csv")
-    cli("approve", out, "--name", "Ada", "--reason", "Read")
+    cli("approve", out, "--name", "Reviewer", "--reason", "Read")
     run(linear(40), "", "--out", out, "--formats", "")
     assert sorted(path.name for path in out.iterdir()) == ["manifest.json", "results.json"]
 

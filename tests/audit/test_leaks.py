@@ -72,7 +72,7 @@ def test_control_characters_do_not_reach_the_terminal(run, cli, tmp_path):
     said = [
         run(table, "id: name", "--out", out, "--formats", "")[1],
         cli("diff", out, out)[1],
-        cli("approve", out, "--name", f"Ada{mark}", "--reason", "Read")[1],
+        cli("approve", out, "--name", f"Reviewer{mark}", "--reason", "Read")[1],
         cli("verify", out)[1],
         cli("verify", out, mark)[1],
         cli("check", mark)[1],
