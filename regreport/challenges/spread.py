@@ -8,7 +8,7 @@ import numpy as np
 from regreport.challenges.likelihood import Likelihood, term_cost
 from regreport.challenges.trial import Trial, try_out
 from regreport.design.evaluate import numbers
-from regreport.design.syntax import quoted
+from regreport.design.syntax import spelt
 from regreport.diagnostics.assumptions import settings_of
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions
@@ -24,6 +24,8 @@ MOST_FITTED_TERMS = 4
 MOST_BASES = 12
 REPLICATED_SHARE = 0.5  # of the residual degrees of freedom
 REFITTED = 3
+HEAVIEST = 0.03  # of the rows
+OVERSHOOT = 3  # their weighted variance, over that of the others
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def bases(study: Study) -> list[_Base]:
         return []
     numeric = [node for node in study.plan.declared.inputs() if study.plan.kind(node) == "number"]
     positive = [node for node in numeric if study.spread(node).low > 0 and study.distinct(node) > 2][:MOST_BASES]
-    columns = [_Base(node.name, quoted(node.name), np.log(numbers(node, study.sample))) for node in positive]
+    columns = [_Base(node.name, spelt(node), np.log(numbers(node, study.sample))) for node in positive]
     return [*columns, *_fitted_value(study)]
 
 
@@ -58,10 +60,10 @@ def _fitted_value(study: Study) -> Iterator[_Base]:
     fit, terms = study.fit, study.fit.design.terms
     if study.is_sampled or fit.aliased or len(terms) > MOST_FITTED_TERMS or not all(own.is_number for own in terms):
         return
-    spelt = [quoted(own.term.node.name) if own.term.node.is_variable else f"({own.term.text})" for own in terms]
+    names = [spelt(own.term.node) if own.term.node.is_variable else f"({own.term.text})" for own in terms]
     parts = [
         f"{'-' if slope < 0 else '+'} {abs(slope):.3g} * {name}"
-        for slope, name in zip(fit.beta[1:], spelt, strict=True)
+        for slope, name in zip(fit.beta[1:], names, strict=True)
     ]
     text = f"({fit.beta[0]:.3g} {' '.join(parts)})"
     if len(text) < 200 and (fitted := numbers(study.plan.names.term(text).node, study.sample)).min() > 0:
@@ -84,8 +86,17 @@ async def find_spread(conclusions: Conclusions, declared: Likelihood) -> Spread 
         raised = base.text if abs(power) == 1 else f"{base.text}^{abs(power):g}"
         return Proposal("Weighted", "challenge", weights=study.plan.names.term(f"1/{raised}" if power > 0 else raised))
 
+    def overshoots(base: _Base, power: float) -> bool:
+        """The rows that it weighs most are far less precise than it takes them for, as a power is near zero."""
+        scaled = squares * np.exp(-power * (base.logs - base.logs.mean()))
+        heavy = power * base.logs <= np.quantile(power * base.logs, HEAVIEST)
+        df = counts[heavy].sum()
+        ratio = scaled[heavy].sum() / df / (scaled[~heavy].sum() / counts[~heavy].sum())
+        return bool(ratio > OVERSHOOT and chi_squared_above(ratio * df, df) < 1e-4)
+
     options = sorted(
-        ((base, power) for base in bases(study) for power in POWERS), key=lambda own: cost(*own) - fall(*own)
+        ((base, power) for base in bases(study) for power in POWERS if not overshoots(base, power)),
+        key=lambda own: cost(*own) - fall(*own),
     )
     # An unweighted fit spreads the large errors over every row, so its residuals understate the gain.
     promising = [own for own in options[: 1 if from_replicates else REFITTED] if fall(*own) > cost(*own) / 3]

@@ -17,7 +17,7 @@ from regreport.wording import capitalised, count, listing, number, p_clause, per
 MOST_NAMED = 8
 
 
-def _outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
+def outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
     """What the refit does to the conclusions, the errors and the checks."""
     study, before = found.study, found.declared.error.rmse
     clauses = [phrases.change(e.changes[0])] if e.changes else []
@@ -43,7 +43,10 @@ def _outlier_group(e: Explanation[Group], found: Measures) -> Said:
     shared = f" They share a level of {group.shared_label}." if group.shared_label else ""
     shared = " They are one stretch of time." if group.is_stretch else shared
     such_as = "" if group.count <= MOST_NAMED else "among them "
-    opening = f"{count(group.count, 'row')} do not follow the fit to the others: {such_as}{phrases.rows(found.study, group.ids[:MOST_NAMED], MOST_NAMED)}."
+    opening = (
+        f"{count(group.count, 'row')} do not follow the fit to the others: "
+        f"{such_as}{phrases.rows(found.study, group.ids[:MOST_NAMED], MOST_NAMED)}."
+    )
     effect = (
         phrases.change(e.changes[0]) if e.changes else f"the residual standard error falls by {percent(e.narrowing)}"
     )
@@ -71,7 +74,8 @@ def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
     if e.to_predict and not e.changes:
         return message, f"Add {omitted.column} if it is known when you predict. If not, name it under `ignore`."
     return message, (
-        f"Only you can say what {omitted.column} is. If it follows from the response or from a predictor, name it under "
+        f"Only you can say what {omitted.column} is. If it follows from the "
+        "response or from a predictor, name it under "
         f"`ignore`. If it comes before both, add it{':' if e.offer else '.'}"
     )
 
@@ -91,7 +95,7 @@ def _clustering(e: Clustered, found: Measures) -> Said:
 
 @words_for(rules.TRANSFORM)
 def _transform(e: Explanation[Candidate], found: Measures) -> Said:
-    return _outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Suggested, not applied:"
+    return outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Suggested, not applied:"
 
 
 @words_for(rules.CURVE)
@@ -103,7 +107,7 @@ def _curve(e: Explanation[Curve], found: Measures) -> Said:
         "levels": f"The few values of {label} do not lie on a line.",
     }
     opening = f"With {curve.text}{' added' if curve.kind == 'hinge' else ''}"
-    return f"{shapes[curve.kind]} {_outcome(e, found, opening)}", "Suggested, not applied:"
+    return f"{shapes[curve.kind]} {outcome(e, found, opening)}", "Suggested, not applied:"
 
 
 @words_for(rules.INTERACTION)
@@ -118,7 +122,7 @@ def _interaction(e: Explanation[Slopes], found: Measures) -> Said:
             for estimate, value in zip(case.estimates, case.values, strict=True)
         ]
         opening += f": that of {case.estimates[0].name} is {ends[0]}, and {ends[1]}"
-    return f"{opening}. {_outcome(e, found, f'With {own.term} added')}", "Suggested, not applied:"
+    return f"{opening}. {outcome(e, found, f'With {own.term} added')}", "Suggested, not applied:"
 
 
 @words_for(rules.WEIGHTS)
@@ -163,5 +167,9 @@ def _limited_response(e: Limited, found: Measures) -> Said:
         if own.share_impossible
         else None
     )
-    action = f"Use {models[e.kind]}. A line gives only the average slopes, and needs robust errors for those."
+    action = (
+        f"With robust errors, the average slopes stand. For more than those, use {models[e.kind]}."
+        if e.is_allowed_for
+        else f"Use {models[e.kind]}. A line gives only the average slopes, and needs robust errors for those."
+    )
     return sentences(facts[e.kind], impossible), action
