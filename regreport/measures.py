@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 from regreport.advice import box_cox, merging, remedies, ridge, selection
 from regreport.challenges.run import Challenges, challenge
-from regreport.data.scan import Jobs, each
+from regreport.data.scan import Jobs
 from regreport.data.table import Reading
 from regreport.diagnostics import checks, collinearity, influence, overview, partial, quality, suitability
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.plotted import Plotted, choose_plotted, outermost
-from regreport.errors import Refusal
 from regreport.model import coefficients, effects, holdout, hypotheses, predictions
 from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.breakdown import Breakdown, left_out_by_level
@@ -17,6 +16,7 @@ from regreport.model.conclusions import conclusions_of
 from regreport.model.holdout import Holdout
 from regreport.model.scoring import Score
 from regreport.model.study import Study
+from regreport.model.users_models import users_models_of
 from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
 from regreport.monitor.frozen import score_frozen
 from regreport.monitor.snapshot import Snapshot
@@ -82,7 +82,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
     overlap = collinearity.measure(study, protected)
     jobs = Jobs()
     declared = jobs.add(evaluate(study, Proposal("Declared", "declared")))
-    users_models = jobs.add(_users_models(study))
+    users_models = jobs.add(users_models_of(study))
     data_quality = jobs.add(quality.measure(study))
     intercept = jobs.add(suitability.missing_intercept(conclusions))
     predicted = jobs.add(predictions.measure(study))
@@ -129,15 +129,3 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
         fingerprint=fingerprint(),
         breakdown=by_level(),
     )
-
-
-async def _users_models(study: Study) -> list[Alternative]:
-    for name, formula in study.plan.challengers.items():
-        if study.is_category(formula.response.node) or study.scale_of(formula).base != study.scale.base:
-            raise Refusal(
-                f"{study.plan.file.place('models', name, 'response')}: "
-                f"'{formula.response.text}' cannot be turned back into "
-                f"the units of '{study.response.text}', so the two models cannot be compared. "
-                "Give it a config of its own."
-            )
-    return await each(evaluate(study, Proposal(name, "user", own)) for name, own in study.plan.challengers.items())

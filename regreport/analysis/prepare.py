@@ -27,6 +27,7 @@ from regreport.design.new_rows import NewRows, rows_to_predict
 from regreport.design.periods import window_start
 from regreport.design.plan import Plan, make_plan
 from regreport.design.questions import ask_about_columns, product_hints
+from regreport.design.recoding import Recoding, filled, filling, pooling
 from regreport.design.selection import Selection
 from regreport.design.settle import settle
 from regreport.design.survey import Survey, take_survey
@@ -73,12 +74,17 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
             raise Refusal(
                 f"{file.place(*key)}: this needs `time` to hold dates. If it does, give it 'type: date' under columns."
             )
+    table = filled(plan, table)
     if plan.time:
         table = _in_time_order(table, plan.time, spool)
         clock = clock_of(plan, table)
         plan = replace(plan, clock=clock, step=find_step(plan, clock, table))
         table = with_lags(plan, table, spool) if plan.over_time() else table
-    return Loaded(plan, table, rows_to_predict(plan, spool))
+    return Loaded(plan, table, _recoded(rows_to_predict(plan, spool), filling(plan)))
+
+
+def _recoded(new: NewRows | None, recoding: Recoding) -> NewRows | None:
+    return new and replace(new, frame=recoding(new.frame))
 
 
 def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
@@ -95,6 +101,10 @@ def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     plan = loaded.plan
     survey = Rows(loaded.table, engine).run(take_survey(plan))
+    pooled, notes = pooling(plan, survey.counts)
+    if pooled.kept:
+        loaded = Loaded(plan, pooled.of_table(loaded.table, notes), _recoded(loaded.new_rows, pooled))
+        survey = Rows(loaded.table, engine).run(take_survey(plan))
     selection = Selection.of_plan(plan)
     formulas = (plan.declared, *plan.challengers.values())
     learning = each(learn_design(plan, formula, survey.counts, {}, survey.rows_used) for formula in formulas)

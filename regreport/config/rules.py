@@ -12,6 +12,7 @@ from regreport.config.schema import (
     Config,
     DataSettings,
     DependentErrors,
+    Errors,
     Exclusion,
 )
 from regreport.config.syntax import Mistake
@@ -24,11 +25,7 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
         yield from _data_rules(config.data)
     if config.predictors == ():
         yield Mistake(("predictors",), "list at least one term, or write 'all'.")
-    if isinstance(errors := config.errors, DependentErrors):
-        if (errors.cluster is None) == (errors.hac is None):
-            yield Mistake(("errors",), "give exactly one of 'cluster' and 'hac'.")
-        elif errors.hac is not None and config.time is None:
-            yield Mistake(("errors", "hac"), "this needs the rows' order. Name its column with 'time'.")
+    yield from _error_rules(config.errors, config, "errors")
     if config.gates and config.gates.max_age_days is not None and config.time is None:
         yield Mistake(("gates", "max_age_days"), "this needs the rows' dates. Name their column with 'time'.")
     equations = sum(len(claim) if isinstance(claim, tuple) else 1 for claim in config.hypotheses or ())
@@ -37,10 +34,23 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
     yield from _reason_rules("exclude", config.exclude, "say why the row is left out")
     yield from _reason_rules("accept", config.accept, "say why the finding is acceptable")
     for name, model in (config.models or {}).items():
-        if model and not model.predictors and model.response is None:
-            yield Mistake(("models", name), "give it 'predictors', a 'response' or both.")
+        if (
+            model
+            and not model.predictors
+            and (model.response, model.weights, model.errors, model.absorb) == (None,) * 4
+        ):
+            yield Mistake(("models", name), "give it 'predictors', a 'response', 'weights', 'errors' or 'absorb'.")
+        yield from _error_rules(model.errors if model else None, config, "models", name, "errors")
     yield from _column_rules(config)
     yield from _row_rules(config)
+
+
+def _error_rules(errors: Errors | None, config: Config, *path: str) -> Iterator[Mistake]:
+    if isinstance(errors, DependentErrors):
+        if (errors.cluster is None) == (errors.hac is None):
+            yield Mistake(path, "give exactly one of 'cluster' and 'hac'.")
+        elif errors.hac is not None and config.time is None:
+            yield Mistake((*path, "hac"), "this needs the rows' order. Name its column with 'time'.")
 
 
 def _row_rules(config: Config) -> Iterator[Mistake]:

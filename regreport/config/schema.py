@@ -72,6 +72,11 @@ class DependentErrors(Keys, frozen=True):
 Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
 
 
+def clusters_of(errors: Errors | None) -> tuple[str, ...]:
+    named = errors.cluster if isinstance(errors, DependentErrors) else None
+    return (named,) if isinstance(named, str) else named or ()
+
+
 class Challenger(Keys, frozen=True):
     predictors: tuple[str, ...] | None = None
     response: str | None = None
@@ -225,8 +230,7 @@ class Config(Keys, frozen=True, kw_only=True):
 
     @property
     def clusters(self) -> tuple[str, ...]:
-        named = self.errors.cluster if isinstance(self.errors, DependentErrors) else None
-        return (named,) if isinstance(named, str) else named or ()
+        return clusters_of(self.errors)
 
     @property
     def cluster(self) -> str | None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -26,6 +26,10 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|key|no|nr|number|code|index|row|obs|case|rownames|unnamed: 0)\.?)|.*[a-z]I[Dd]"
 )
 _RESPONSE_NAME = re.compile(r"(?i)y|response|outcome|target")
+_OUTCOME_WORDS = {"price", "cost", "sales", "revenue", "salary", "wage", "pay", "earnings", "yield", "score", "value"}
+_CODE_NAME = re.compile(r"(?i:(.*[\W_])?(id|type)|.*(code|zip|fips|class))|.*[a-z](I[Dd]|Type)")
+_CALENDAR_WORDS = {"year", "yr", "month", "mo", "day", "week", "quarter", "hour", "date"}
+_CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "fips", "class", "subclass", "type"}
 _MORE = """
 # More that you can add:
 # errors: hc3                  # robust standard errors
@@ -89,7 +93,15 @@ def starter_config(data: Path, response: str | None, folder: Path) -> tuple[str,
         if each.question and not (each.unique and each.can_name_rows)
     ]
     problems += [f"Guessed 'type: {kind}' for '{name}'. Check it under columns." for name, kind in types.items()]
-    return _write(path, profiles, chosen or None, unread, types), problems
+    row_id = _likely_id(profiles, chosen or None)
+    response = chosen or _likely_response(profiles, row_id, path)
+    if not chosen:
+        problems.append(f"Guessed that the response is '{response}'. To choose another, use --response.")
+    codes = [name for name, each in profiles.items() if _numbered(name, each) == "code" and name != response]
+    for name in codes:
+        problems.append(f"Guessed that the numbers of '{name}' are codes, and gave it 'type: category'.")
+        types[name], profiles[name] = "category", replace(profiles[name], kind="category")
+    return _write(path, profiles, response, not chosen, row_id, unread, types), problems
 
 
 def _read_what_can_be(
@@ -167,19 +179,36 @@ def _likely_response(profiles: Mapping[str, _Profile], row_id: str | None, path:
     if not numbers:
         raise Refusal(f"{Path(path).name} has no column of numbers that could be the response.")
     varied = [name for name in numbers if profiles[name].distinct >= min(10, profiles[name].rows / 2)]
-    return next(filter(_RESPONSE_NAME.fullmatch, numbers), (varied or numbers)[-1])
+    measured = [name for name in varied if not _words(name) & (_CALENDAR_WORDS | _CODE_WORDS)]
+    outcomes = sorted((name for name in measured if _words(name) & _OUTCOME_WORDS), key=lambda name: len(_words(name)))
+    return next(iter([*filter(_RESPONSE_NAME.fullmatch, numbers), *outcomes]), (measured or varied or numbers)[-1])
+
+
+def _words(name: str) -> set[str]:
+    """Of sale_price, Sale.Price or SalePrice. The parts of SubClass are words too."""
+    return {word.casefold() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+
+
+def _numbered(name: str, profile: _Profile) -> str | None:
+    """Whole numbers that measure nothing: "id" if they name the rows, and "code" if they name kinds."""
+    if not profile.whole:
+        return None
+    is_named = bool(_words(name) & _CODE_WORDS or _ID_NAME.fullmatch(name) or re.fullmatch("[A-Z]{1,3}ID", name))
+    if profile.unique and profile.rows >= 20 and (is_named or profile.counts_up):
+        return "id"
+    return "code" if _CODE_NAME.fullmatch(name) and 2 < profile.distinct <= profile.present / 4 else None
 
 
 def _write(
     path: str,
     profiles: Mapping[str, _Profile],
-    response: str | None,
+    response: str,
+    is_guess: bool,
+    row_id: str | None,
     unread: Mapping[str, str],
     types: Mapping[str, Kind],
 ) -> str:
-    row_id = _likely_id(profiles, response)
-    guess = "" if response else "a guess: the number to explain"
-    response = response or _likely_response(profiles, row_id, path)
+    guess = "a guess: the number to explain" if is_guess else ""
     if profiles[response].kind != "number" or profiles[response].distinct < 2:
         raise Refusal(f"--response: '{response}' must hold numbers that vary. Choose another column.")
     lines = ["# Run this with: regreport run THIS_FILE", f"title: {scalar(f'A model of {response}')}"]
@@ -191,7 +220,8 @@ def _write(
         if name in (row_id, response):
             continue
         width = profile.distinct - 1 if profile.kind == "category" else 1
-        reason = profile.unfit() or ("too few rows for more predictors" if width > room else None)
+        reason = "an identifier" if _numbered(name, profile) == "id" else profile.unfit()
+        reason = reason or ("too few rows for more predictors" if width > room else None)
         room -= 0 if reason else width
         note = "; ".join(filter(None, [profile.describe(), reason]))
         lines.append(_line(f"  {'# ' if reason else ''}- {scalar(name)}", note))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from regreport.describe import challenges, decisions, effects, holdout, hypotheses, predictions, series
+from regreport.describe import challenges, decisions, effects, holdout, hypotheses, predictions, series, side_by_side
 from regreport.document import Cell, Figure, Status, Table
 from regreport.judge.criteria import CriterionGate
 from regreport.judge.judgement import Judgement
@@ -26,6 +26,8 @@ def tables(found: Measures, judged: Judgement) -> Iterator[Table]:
         criteria.sort(key=lambda gate: len(criteria) > TABLE_ROWS and gate.status == "pass")
         rows: list[list[Cell]] = [[str(gate.limit), gate.message, Status(gate.status)] for gate in criteria]
         yield Table("criteria", "The declared criteria.", ["Criterion", "Found", "Result"], rows, TABLE_ROWS)
+    if by_model := side_by_side.focus_table(found):
+        yield replace(by_model, key="answer-by-model", shown=TABLE_ROWS)
     if found.hypotheses:
         yield replace(hypotheses.table(found.hypotheses, found.study), key="answer-hypotheses", shown=TABLE_ROWS // 2)
 
@@ -38,6 +40,8 @@ def figure(found: Measures, judged: Judgement) -> Figure | None:
         return _keyless(series.over_time(found)) if study.plan.time else holdout.against_actual(found.holdout, study)
     if found.predictions and (paths := predictions.paths(found.predictions, study)):
         return paths
+    if by_model := side_by_side.focus_figure(found):
+        return by_model
     if len(study.plan.declared.inputs()) == 1 and found.effects:
         caption = "The fitted relation, with the band for its mean."
         return Figure(caption, [effects.panel(found.effects[0], study, found.plotted)], columns=1)

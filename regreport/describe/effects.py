@@ -2,19 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
+from regreport import cells
 from regreport.describe import phrases, time_axis
 from regreport.describe.phrases import CURRENCY_SIGNS
 from regreport.design.evaluate import numbers
 from regreport.design.syntax import Node
 from regreport.diagnostics.plotted import Plotted
-from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Points, Section
-from regreport.model.effects import Effect, common_levels, design_rows, farthest_case, grid
+from regreport.document import (
+    Axis,
+    Band,
+    Cell,
+    Figure,
+    Heading,
+    Intervals,
+    Layer,
+    Line,
+    Number,
+    Panel,
+    Points,
+    Section,
+    Table,
+)
+from regreport.model.effects import Effect, common_levels, design_rows, farthest_case, grid, in_each_level
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
@@ -121,16 +135,22 @@ def sentence(effect: Effect, study: Study) -> str:
     return f"{_step(effect, study)} goes with {_change(effect, study)}{where}."
 
 
-def _change(effect: Effect, study: Study) -> str:
+def _ends(effect: Effect, study: Study) -> tuple[Floats, float, str, str]:
+    """The estimate and its interval, their precision, "%" under a log response, and what they are a change in."""
     reach = study.fit.critical(study.config.confidence) * effect.std_error
-    ends, error = effect.estimate + np.array([0, -reach, reach]), effect.std_error
-    response, log_factor = phrases.own_response(study), study.scale.log_factor
-    amount: Callable[[str], str] = partial(phrases.amount, study)
+    ends, log_factor = effect.estimate + np.array([0, -reach, reach]), study.scale.log_factor
     if log_factor and np.abs(ends).max() * log_factor < 10:
         ends = 100 * np.expm1(ends * log_factor)
-        error, amount = (ends[2] - ends[1]) / 4, "{}%".format
-    elif study.scale.steps:
-        response, amount = study.response.text, str
+        return ends, (ends[2] - ends[1]) / 4, "%", phrases.own_response(study)
+    return ends, effect.std_error, "", study.response.text if study.scale.steps else phrases.own_response(study)
+
+
+def _change(effect: Effect, study: Study) -> str:
+    ends, error, sign, response = _ends(effect, study)
+
+    def amount(text: str) -> str:
+        return text + sign if study.scale.steps else phrases.amount(study, text)
+
     share, (middle, low, high) = level(study.config.confidence), (supported(end, error) for end in ends)
     if not effect.p < study.alpha:
         return f"no clear change in {response} ({share} CI {low} to {amount(high)})"
@@ -176,7 +196,27 @@ def describe(effects: Sequence[Effect], study: Study, plotted: Plotted) -> Secti
     # A long list of levels makes a tall panel, so those come last.
     panels = sorted((panel(effect, study, plotted) for effect in shown), key=lambda own: len(own.x.names) > MOST_LINES)
     figure = Figure(caption, _on_one_scale(panels), columns=2 if len(shown) in (1, 2, 4) else 3)
-    return Section("model", "", "", [Heading("Effects"), figure])
+    return Section("model", "", "", [Heading("Effects"), figure, *_by_level(effects, study)])
+
+
+def _by_level(effects: Sequence[Effect], study: Study) -> Iterator[Table]:
+    """Where a focus interacts with a category, its effect in every level."""
+    pairs = [(own, node) for own in effects if study.plan.focus and study.is_focus(own.node) for node in own.given]
+    for place, (effect, partner) in enumerate((pair for pair in pairs if study.is_category(pair[1])), 1):
+        rows: list[list[Cell]] = []
+        for name, own in in_each_level(study, effect, partner).items():
+            ends, error, sign, _ = _ends(own, study)
+            shown = (Number(end, supported(end, error) + sign * np.isfinite(end).item()) for end in ends)
+            size = cells.whole(study.survey.counts[partner.name][name])
+            rows.append([name, size, *shown, cells.p_value(own.p, study.alpha)])
+        label = phrases.label(study, partner)
+        caption = (
+            f"What goes with {_step(effect, study)}, in each level of {label}: the change in "
+            f"{_ends(effect, study)[3]}, with its {level(study.config.confidence)} interval."
+        )
+        yield Table(
+            f"effect-by-level-{place}", caption, [label, "Rows", "Effect", "from", "to", "p"], rows, MOST_LEVELS
+        )
 
 
 def _on_one_scale(panels: list[Panel]) -> list[Panel]:

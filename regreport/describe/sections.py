@@ -24,6 +24,7 @@ from regreport.describe import (
     ridge,
     selection,
     series,
+    side_by_side,
     transforms,
 )
 from regreport.document import Finding, Section
@@ -52,6 +53,7 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         selection.describe(found.selection, study),
         ridge.describe(found.ridge, error, study),
         comparison.describe(comparison.comparison_of(judged.ranking, study), found.influence.has_wild_row, study),
+        side_by_side.describe(found),
         changes.describe(judged.since),
         decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
     ]

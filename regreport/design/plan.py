@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind
+from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind, clusters_of
 from regreport.data.frame import Frame
 from regreport.data.table import Column
 from regreport.design.evaluate import numbers
@@ -70,6 +70,8 @@ class Plan:
     panel: Node | None
     holdout: Term | None
     breakdown: tuple[Term, ...]
+    other_weights: Mapping[str, Term] = field(default_factory=dict)  # of the user's models, by name
+    other_groups: tuple[Node, ...] = ()  # by which those cluster or absorb
     columns: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
     spare: Mapping[str, Column] = field(default_factory=dict)  # those that the declared model could have, and lacks
     left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
@@ -88,6 +90,7 @@ class Plan:
     def needed(self) -> tuple[str, ...]:
         """The columns in which a missing value removes the row."""
         nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time, self.cluster]
+        nodes += [*(term.node for term in self.other_weights.values()), *self.other_groups]
         return tuple(dict.fromkeys(name for node in nodes if node for name in node.columns()))
 
     def computed(self) -> list[Node]:
@@ -105,9 +108,12 @@ class Plan:
         """The columns to read. One that only labels the rows is read as text, whatever it holds."""
         shown = {term.node for term in self.breakdown}
         measured = [*(term.node for term in (*self.terms(), self.where, self.weights, self.holdout) if term), self.time]
+        measured += [term.node for term in self.other_weights.values()]
         measured += [node for node in shown if not node.is_variable or node.args]
         kinds: dict[str, Kind | None] = dict.fromkeys(name for node in measured for name in _sources(node))
-        for role in filter(None, (self.id, self.cluster, self.panel, *(term.node for term in self.breakdown))):
+        for role in filter(
+            None, (self.id, self.cluster, self.panel, *self.other_groups, *(term.node for term in self.breakdown))
+        ):
             for name in role.sources():
                 kinds.setdefault(name, None if role.args else "category")
         kinds |= dict.fromkeys(_sources(self.by), "category")
@@ -210,6 +216,14 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
         )
         for name, model in config.models.items()
     }
+    other_weights = {
+        name: resolve.attempt(names.term, own.weights, "models", name, "weights") for name, own in config.models.items()
+    }
+    other_groups = [
+        resolve.attempt(names.variable, column, "models", name)
+        for name, own in config.models.items()
+        for column in (*clusters_of(own.errors), *(own.absorb or ()))
+    ]
     resolve.check()
     assert response is not None
     if config.predictors == "all":
@@ -238,6 +252,8 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
         panel,
         holdout,
         breakdown,
+        {name: term for name, term in other_weights.items() if term},
+        tuple(filter(None, other_groups)),
     )
     _check_roles(plan)
     return plan

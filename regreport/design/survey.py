@@ -7,12 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from regreport.config.write import to_yaml
 from regreport.data.frame import Frame, Labels, is_missing
 from regreport.data.scan import Reducer, each, together, total
 from regreport.design.conditions import absent_levels
 from regreport.design.evaluate import labels_of, number_or_day, numbers, values
 from regreport.design.functions import FUNCTIONS
 from regreport.design.plan import Plan
+from regreport.design.recoding import remedy_for_blanks
 from regreport.design.selection import Selection
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
@@ -85,7 +87,9 @@ async def take_survey(plan: Plan) -> Survey:
     if rows_used < MIN_ROWS:
         unknown = (f"No row has '{level}' as its {name}." for name, level in absent)
         few = f"Too few rows: {rows_used:,} of {rows_read:,} can be used, and a report needs {MIN_ROWS}."
-        raise Refusal(sentences(few, losses(dropped, missing) or "Add more rows.", *unknown))
+        remedy = remedy_for_blanks(plan, missing, dropped["missing"])
+        offer = f"\nIf a blank means that there is none, this keeps the rows:\n{to_yaml(remedy)}" if remedy else ""
+        raise Refusal(sentences(few, losses(dropped, missing) or "Add more rows.", *unknown) + offer)
     assert moments is not None
     if plan.config.holdout and not dropped["held_out"]:
         raise Refusal(f"{plan.file.place('holdout')}: no row that can be used is held out. Correct it, or remove it.")

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from regreport.design.recoding import remedy_for_blanks
 from regreport.design.syntax import spelt
 from regreport.diagnostics.quality import MissingCode, RepeatedIds
 from regreport.measures import Measures
+from regreport.model.offers import Offer
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,16 @@ class Losses:
 
     share: float
     worst_column: str
+    offer: Offer | None
 
 
 def losses(found: Measures) -> Iterator[Losses]:
     survey = found.study.survey
     if survey.missing:
         missing = survey.dropped.get("missing", 0)
-        yield Losses(missing / (survey.rows_used + missing), max(survey.missing, key=survey.missing.__getitem__))
+        rows, worst = survey.rows_used + missing, max(survey.missing, key=survey.missing.__getitem__)
+        remedy = remedy_for_blanks(found.study.plan, survey.missing, rows)
+        yield Losses(missing / rows, worst, Offer(remedy) if remedy else None)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from regreport.config.schema import PLACEHOLDER_REASON
 from regreport.data.frame import joined
 from regreport.design.evaluate import numbers
+from regreport.design.recoding import remedy_for_rare_levels
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check
 from regreport.diagnostics.influence import Deletion, Row
@@ -124,5 +125,18 @@ def slope_carriers(found: Measures) -> list[Row]:
     return [row for row in found.influence.rows if row.carries][:MOST_NAMED]
 
 
-def fitted_exactly(found: Measures) -> Iterator[list[str]]:
-    yield [row.id for row in found.influence.rows if row.leverage == 1 and not row.carries]
+@dataclass(frozen=True)
+class Exact:
+    """Rows that the model passes through."""
+
+    ids: list[str]
+    lone_levels: list[str]  # the categories that have a level of one row
+    offer: Offer | None
+
+
+def fitted_exactly(found: Measures) -> Iterator[Exact]:
+    if ids := [row.id for row in found.influence.rows if row.leverage == 1 and not row.carries]:
+        counts = found.study.survey.counts
+        remedy = remedy_for_rare_levels(found.study.plan, counts)
+        lone = [name for name, levels in counts.items() if min(levels.values()) == 1]
+        yield Exact(ids, lone, Offer(remedy) if remedy else None)

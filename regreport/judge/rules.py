@@ -120,6 +120,7 @@ MISSING_ROWS = _add(On[data.Losses](
     "missing_rows", 4, "data", data.losses, subject=lambda e: e.worst_column,
     when=lambda e: e.share > 0.1,
     serious=lambda e: e.share > 1 / 3,
+    offers=lambda e: e.offer,
 ))
 LEFT_OUT = _add(On[data.LeftOut](
     "left_out", 0, "data", data.left_out, subject=lambda e: e.column,
@@ -281,9 +282,9 @@ SLOPE_ON_ONE_ROW = _add(On[Row](
     "leverage", 7, "residuals", rows.slope_carriers, subject=lambda e: e.id,
     serious=always,
 ))
-FITTED_EXACTLY = _add(On[list[str]](
-    "leverage", 2, "residuals", rows.fitted_exactly, subject=lambda e: e[0] if len(e) == 1 else None,
-    when=lambda e: e,
+FITTED_EXACTLY = _add(On[rows.Exact](
+    "leverage", 2, "residuals", rows.fitted_exactly, subject=lambda e: e.ids[0] if len(e.ids) == 1 else None,
+    offers=lambda e: e.offer,
 ))
 
 # The explanations, which story.py ranks against each other

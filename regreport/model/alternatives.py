@@ -16,6 +16,7 @@ from regreport.design.learn import learn_design
 from regreport.design.matrix import Design
 from regreport.design.plan import Formula
 from regreport.design.syntax import Term
+from regreport.model.coefficients import Coefficient, coefficients
 from regreport.model.fit import Fit, least_squares
 from regreport.model.offers import Offer, Settings, completed
 from regreport.model.ridge_path import RidgeFit, RidgePath
@@ -68,6 +69,7 @@ class Alternative:
     aic: float
     loo_rmse: float
     yaml: str
+    coefficients: list[Coefficient]
     proposal: Proposal = field(metadata=INTERNAL)
     offer: Offer = field(metadata=INTERNAL)
     fit: Fit = field(metadata=INTERNAL)  # by least squares
@@ -120,6 +122,7 @@ async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = No
         aic=np.nan if ridge else fit.aic,
         loo_rmse=left_out.complete_rmse,
         yaml=to_yaml(offer.settings) if offer.settings else "",
+        coefficients=[] if ridge else coefficients(fit, study.config.confidence),
         proposal=proposal,
         offer=offer,
         fit=fit,

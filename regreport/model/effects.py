@@ -186,6 +186,16 @@ def farthest_case(study: Study, effect: Effect, partner: Node) -> tuple[float | 
     return cases[at], replace(effect, estimate=estimates[at], std_error=errors[at], p=p)
 
 
+def in_each_level(study: Study, effect: Effect, partner: Node) -> dict[str, Effect]:
+    levels = list(study.survey.counts[partner.name])
+    steps = [{**effect.given, effect.node: end, partner: own} for own in levels for end in (effect.start, effect.end)]
+    ends = design_rows(study, steps)
+    return {
+        name: replace(effect, estimate=size, std_error=error, p=t_two_sided(size / error, study.fit.df_test))
+        for name, size, error in zip(levels, *study.fit.combinations(ends[1::2] - ends[::2]), strict=True)
+    }
+
+
 def _from_lowest(study: Study, node: Node, given: Setting) -> list[Step]:
     """For a category whose levels differ from each other, but not from a reference that lies between them."""
     levels = common_levels(study, node)

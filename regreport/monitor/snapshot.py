@@ -8,6 +8,7 @@ import numpy as np
 
 from regreport.data.table import match_name
 from regreport.design.evaluate import numbers
+from regreport.design.recoding import POOLED, Recoding, filling
 from regreport.design.syntax import Node
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint
@@ -35,6 +36,12 @@ class Recipe(msgspec.Struct, frozen=True):
     weights: str | None
     levels: dict[str, list[str]]
     knots: dict[str, list[float]] = {}
+    fill: dict[str, str] = {}
+    pooled: list[str] = []  # the columns in which any level that the model lacks is pooled
+
+    @property
+    def recoding(self) -> Recoding:
+        return Recoding(self.fill, {name: self.levels[name] for name in self.pooled if name in self.levels})
 
 
 class StoredCoefficient(msgspec.Struct, frozen=True):
@@ -107,7 +114,9 @@ class Snapshot(msgspec.Struct, frozen=True):
 def recipe_of(study: Study) -> Recipe:
     levels = {name: list(levels) for name, levels in study.fit.design.levels.items()}
     knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
-    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels, knots)
+    pooled = [name for name, own in study.plan.settings.items() if own.min_rows and POOLED in levels.get(name, ())]
+    fill = {name: value for name, value in filling(study.plan).fill.items() if name in study.plan.columns}
+    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels, knots, fill, pooled)
 
 
 def profile_of(study: Study) -> dict[str, Profile]:

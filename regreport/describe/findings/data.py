@@ -68,7 +68,8 @@ def _absent_level(e: AbsentLevel, _: Measures) -> Said:
 def _missing_rows(e: Losses, found: Measures) -> Said:
     way_out = "" if e.worst_column in found.study.response.node.columns() else ", or leave that column out"
     message = f"Missing values remove {percent(e.share)} of the rows, most of all in {e.worst_column}."
-    return message, f"Make sure that the lost rows are like the others{way_out}."
+    action = f"Make sure that the lost rows are like the others{way_out}."
+    return message, f"{action} If a blank means that there is none, say so:" if e.offer else action
 
 
 @words_for(rules.LEFT_OUT)

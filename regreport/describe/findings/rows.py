@@ -6,7 +6,7 @@ from regreport.describe import phrases
 from regreport.describe.findings.table import Said, words_for
 from regreport.diagnostics.influence import Deletion, Row
 from regreport.judge import rules
-from regreport.judge.row_evidence import Outliers, Pull
+from regreport.judge.row_evidence import Exact, Outliers, Pull
 from regreport.measures import Measures
 from regreport.model.study import Study
 from regreport.wording import listing, p_clause, percent, sentences
@@ -69,10 +69,14 @@ def _slope_on_one_row(row: Row, found: Measures) -> Said:
 
 
 @words_for(rules.FITTED_EXACTLY)
-def _fitted_exactly(ids: list[str], found: Measures) -> Said:
+def _fitted_exactly(e: Exact, found: Measures) -> Said:
+    ids = e.ids
     each, it = ("", "it") if len(ids) == 1 else ("each of ", "them")
     message = (
         f"The model passes exactly through {each}{phrases.rows(found.study, ids, 4)} (leverage 1): "
         f"a coefficient rests on that row alone, and nothing can check {it}."
     )
-    return message, "Collect more such rows, or merge a rare level with another."
+    message += f" A level of {listing(e.lone_levels)} has just one row." if e.lone_levels else ""
+    return message, "Pool the rare levels:" if e.offer else (
+        "Collect more such rows, or merge a rare level with another."
+    )
