@@ -30,6 +30,7 @@ PLOTTED_GROUPS = 60
 EFFECTS_BESIDE_VERDICT = 2
 SHOWN_EFFECTS = 120
 CRITERIA_ACROSS = 4
+LONGEST_HEAD = 45  # characters; a table may shorten a longer one
 
 
 class VerdictLine(NamedTuple):
@@ -126,7 +127,8 @@ def _criteria(overview: Overview) -> Iterator[Table]:
             for link, own in gates.items()
         ]
         key = "group-criteria" + (f"-{start // CRITERIA_ACROSS + 1}" if start else "")
-        yield Table(key, "Each group's value and result on each criterion.", heads, rows)
+        in_full = (f"Criterion {place} is {text}." for place, text in part.items() if len(text) > LONGEST_HEAD)
+        yield Table(key, sentences("Each group's value and result on each criterion.", *in_full), heads, rows)
 
 
 def _judged(gate: GroupGate | None) -> list[Cell]:

@@ -59,9 +59,9 @@ def title_of(loaded: Loaded) -> str:
     return loaded.plan.config.title or f"Regression of {loaded.plan.declared.response.text}"
 
 
-def about(loaded: Loaded) -> dict[str, str]:
-    owner = loaded.plan.config.document.owner
-    return {"Data": loaded.table.reading.name} | ({"Owner": owner} if owner else {})
+def about(loaded: Loaded, period: str | None = None) -> dict[str, str]:
+    facts = {"Data": loaded.table.reading.name, "Period": period, "Owner": loaded.plan.config.document.owner}
+    return {name: value for name, value in facts.items() if value}
 
 
 def report_of(
@@ -89,6 +89,7 @@ def single_run(loaded: Loaded, engine: Engine, inputs: Inputs, precedent: Preced
     title = title_of(loaded) + (f": {inputs.group}" if inputs.group is not None else "")
     sections = [*analysis.sections, methods.describe(inputs)]
     report = report_of(title, summary, sections, loaded, inputs, moment)
+    report = replace(report, about=about(loaded, analysis.period), rows=analysis.rows)
     return Run(
         inputs,
         moment,

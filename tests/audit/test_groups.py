@@ -109,7 +109,7 @@ def pack(tmp_path_factory):
     table = linear(200).assign(site=np.repeat(["east", "north", "west"], [80, 80, 40]))
     config = {
         "focus": ["a"],
-        "gates": {"min_rows": 50},
+        "gates": {"min_rows": 50, "require": ["rows > 60"]},
         "document": {"signoff": ["Reviewer"], "sections": ["decisions"]},
     }
     result = analyse(table, ["a", "b", "g"], by="site", **config)
@@ -121,9 +121,18 @@ def test_the_csv_has_each_groups_effects_criteria_and_reason(pack):
     west, line = result.groups["west"].to_dict(), table_in(folder, "groups")[-1]
     [effect] = west["conclusions"]
     assert (float(line["Effect of a"]), float(line["R²"])) == (effect["estimate"], west["model"]["r_squared"])
-    assert line["Reason"] == "The number of rows used is 40, below the limit of 50."
+    assert line["Reason"].split("; ") == [
+        "rows is 40, against the criterion rows > 60",
+        "the number of rows used is 40, below the limit of 50.",
+    ]
     assert float(table_in(folder, "group-effects")[-1]["Upper 95%"]) == effect["upper"]
-    assert table_in(folder, "group-criteria")[-1] == {"Group": "west", "1. min_rows: 50": "40", "Result 1": "fail"}
+    assert table_in(folder, "group-criteria")[-1] == {
+        "Group": "west",
+        "1. rows > 60": "40",
+        "Result 1": "fail",
+        "2. min_rows: 50": "40",
+        "Result 2": "fail",
+    }
 
 
 def test_one_pdf_holds_the_answer_the_sign_off_and_each_groups_first_page(pack, needs):
