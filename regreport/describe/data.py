@@ -151,4 +151,4 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
         limited(listed),
     )
     table = [Table("correlations", about, ["Term", *listed[:-1]], rows)] if len(ranked) > 1 else []
-    return [ScatterMatrix(caption, drawn, values), *table]
+    return [ScatterMatrix(caption, drawn, values, plotted.ids), *table]
