@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from scipy.special import fdtri
+
 from regreport.challenges.likelihood import EVIDENCE, LEAST_GAIN, Likelihood
 from regreport.challenges.trial import Trial, try_out
 from regreport.design.syntax import spelt
@@ -11,6 +14,7 @@ from regreport.model.study import Study
 
 MIN_DF = 8
 MIN_CYCLES = 2
+CHANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -48,5 +52,8 @@ async def try_adding(conclusions: Conclusions, declared: Likelihood, name: str, 
     columns = declared.df - Likelihood.of(study, proposal, study.sample).df
     if columns < 1:
         return None
-    cost = max(EVIDENCE + 3 * columns, LEAST_GAIN * len(study.sample))
+    rows, left = len(study.sample), declared.df - columns
+    # With few rows, a dozen columns gain far more by chance than any fixed cost allows for.
+    by_chance = rows * np.log1p(columns / left * fdtri(columns, left, 1 - CHANCE)) if left > 0 else np.inf
+    cost = max(EVIDENCE + 3 * columns, LEAST_GAIN * rows, float(by_chance))
     return Added(await try_out(conclusions, proposal, cost), term)

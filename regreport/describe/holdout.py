@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from regreport import cells
+from regreport.data.frame import Frame
 from regreport.describe import phrases, time_axis
 from regreport.design.evaluate import numbers
 from regreport.document import (
@@ -25,36 +26,84 @@ from regreport.document import (
 )
 from regreport.measures import Measures
 from regreport.model.breakdown import Breakdown
-from regreport.model.holdout import Holdout, Periods
+from regreport.model.holdout import Holdout, Periods, Total
+from regreport.model.scenarios import feeds_back
 from regreport.model.study import Study
 from regreport.wording import count, fixed, level, percent, sentences, supported
 
 TITLE = "Held-out rows"
 SHOWN_ROWS = 36
+LISTED_ROWS = 2000
 
 
 def answer(held: Holdout, study: Study) -> str:
-    """For page one: the total, to explain; the error, to predict."""
-    response, rows = phrases.own_response(study), count(held.rows, "held-out row")
+    """For page one: the difference, to explain; the error, to predict."""
     if not held.rows:
         return "The model can predict none of the held-out rows."
-    error = (
-        f"On {rows}, the error is {phrases.amount(study, held.rmse)}, and the {level(study.config.confidence)} "
-        f"intervals cover {percent(held.coverage)}."
+    rows = count(held.rows, "held-out row") + (f" ({time_axis.span(study, *held.span)})" if study.plan.time else "")
+    if study.config.goal == "predict":
+        said = _error(held, study, rows)
+    else:
+        said = _total(held.total, study, rows) if held.total else _mean_miss(held, study, rows)
+    absent = _absent(held, study)
+    return sentences(
+        said,
+        f"This leaves out {phrases.periods(study, absent)} with no usable row." if absent else None,
+        f"Each prediction uses the actual {phrases.own_response(study)} of earlier periods."
+        if feeds_back(study.plan)
+        else None,
     )
-    total = held.total
-    if study.config.goal == "predict" or total is None:
-        ratio = f"The median prediction is {percent(held.median_ratio)} of the actual {response}."
-        return sentences(error, ratio if np.isfinite(held.median_ratio) else None)
+
+
+def _absent(held: Holdout, study: Study) -> int:
+    """The periods without a row, in held-out rows that follow all the fitted ones."""
+    plan = study.plan
+    if held.periods is None or plan.time is None or plan.step is None or held.span[0] <= study.spread(plan.time).high:
+        return 0
+    times = held.periods.times
+    periods = np.unique(plan.periods(Frame(np.arange(len(times)), {plan.time.name: times})))
+    return int(np.ptp(periods)) + 1 - len(periods)
+
+
+def _error(held: Holdout, study: Study, rows: str) -> str:
+    has_ratio = np.isfinite(held.median_ratio) and (numbers(study.scale.base, held.listed) > 0).all()
+    return sentences(
+        f"On {rows}, the error is {phrases.amount(study, held.rmse)}, and the {level(study.config.confidence)} "
+        f"intervals cover {percent(held.coverage)}.",
+        f"The median prediction is {percent(held.median_ratio)} of the actual {phrases.own_response(study)}."
+        if has_ratio
+        else None,
+    )
+
+
+def _total(total: Total, study: Study, rows: str) -> str:
     precision = (total.upper - total.lower) / 4
     actual, predicted, gap, low, high = (
         supported(own, precision) for own in (total.actual, total.predicted, total.difference, total.lower, total.upper)
     )
-    share = f", or {fixed(100 * total.difference / total.predicted, 1)}%" if total.predicted > 10 * precision else ""
+    side = "below" if total.difference < 0 else "above"
+    has_share = total.predicted > 10 * precision
+    share = (
+        f", or {fixed(100 * abs(total.difference) / total.predicted, 1)}% {side} the prediction" if has_share else ""
+    )
     return sentences(
-        f"Over {rows}, {response} totals {phrases.amount(study, actual)}, against {predicted} predicted.",
+        f"Over {rows}, {phrases.own_response(study)} totals {phrases.amount(study, actual, study.scale.base)}, "
+        f"against {predicted} predicted.",
         f"The difference is {phrases.amount(study, gap)} ({level(study.config.confidence)} CI {low} to {high}){share}.",
         "That is within chance." if total.lower <= 0 <= total.upper else None,
+    )
+
+
+def _mean_miss(held: Holdout, study: Study, rows: str) -> str:
+    """A transformed response has no total, but its shift is still the answer."""
+    ends, name, sign = held.mean_miss, study.response.text, ""
+    if (factor := study.scale.log_factor) and np.abs(ends).max() * factor < 10:
+        ends, name, sign = 100 * np.expm1(ends * factor), phrases.own_response(study), "%"
+    gap, low, high = (supported(own, (ends[2] - ends[1]) / 4) + sign for own in ends)
+    return sentences(
+        f"Over {rows}, {name} differs from its prediction by {gap} on average "
+        f"({level(study.config.confidence)} CI {low} to {high}).",
+        "That is within chance." if ends[1] <= 0 <= ends[2] else None,
     )
 
 
@@ -103,22 +152,27 @@ def _periods(periods: Periods, study: Study) -> Iterator[Block]:
     ]
     heads = ["Period", "Actual", "Predicted", "Difference", "from", "to", "Running total", "from", "to"]
     caption = (
-        f"{phrases.titled(study, study.scale.base, phrases.own_response(study))} in each held-out period. "
-        f"The difference is actual − predicted. Its {share} interval allows for new errors and for the fit's own."
+        f"Actual and predicted {_titled(study)} in each held-out period. The difference is actual − predicted. "
+        f"Each {share} interval allows for new errors and for the fit's own: over m rows whose terms sum to s, "
+        "the variance is mσ² + s′Vs, where V is the coefficients' covariance."
+        + ("" if isinstance(study.config.errors, str) else " The first part is widened for dependent errors.")
     )
     yield Table("holdout", caption, heads, rows, SHOWN_ROWS)
     if len(rows) > 1:
-        layers: list[Layer] = [
-            Band(periods.times, running - reach, running + reach),
-            Rule("y", 0),
-            Line(periods.times, running),
-        ]
-        panel = Panel("", time_axis.axis(study, study.plan.time), Axis("Running total"), layers)
+        times = time_axis.local(study, periods.times)
+        layers: list[Layer] = [Band(times, running - reach, running + reach), Rule("y", 0), Line(times, running)]
+        panel = Panel(
+            "", time_axis.axis(study, study.plan.time), Axis(f"Running difference in {_titled(study)}"), layers
+        )
         yield Figure(f"The running total of actual − predicted, with its {share} interval.", [panel], columns=1)
 
 
+def _titled(study: Study) -> str:
+    return phrases.titled(study, study.scale.base, phrases.own_response(study))
+
+
 def _rows(held: Holdout, study: Study) -> Table:
-    frame, time = held.listed, study.plan.time
+    frame, time = held.listed.take(np.arange(min(len(held.listed), LISTED_ROWS))), study.plan.time
     forecast, actual = study.forecaster(study.fit).predict(frame), numbers(study.scale.base, frame)
     ends = np.transpose([actual, forecast.fit, actual - forecast.fit, forecast.lower, forecast.upper])
     times = [[time_axis.period(study, own)] for own in numbers(time, frame)] if time else [[]] * len(frame)
@@ -127,7 +181,7 @@ def _rows(held: Holdout, study: Study) -> Table:
         for name, when, own in zip(study.row_names(frame), times, ends, strict=True)
     ]
     caption = sentences(
-        f"{phrases.titled(study, study.scale.base, phrases.own_response(study))} in the held-out rows, "
+        f"Actual and predicted {_titled(study)} in the held-out rows, "
         f"with the {level(study.config.confidence)} interval of each prediction.",
         "Turned back from the modelled scale, each is a median, so no total is given." if study.scale.steps else None,
         f"The first {len(frame):,} are listed." if len(frame) < held.rows else None,

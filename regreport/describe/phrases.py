@@ -9,13 +9,50 @@ from regreport.design.syntax import Node, Term
 from regreport.model.conclusions import Change
 from regreport.model.study import Study
 from regreport.model.validation import folds_of
-from regreport.wording import listing, number, p_clause, percent, short, supported
+from regreport.wording import count, listing, number, p_clause, percent, short, supported
 
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
+_MONTHS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
+_SECONDS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+
+
 def label(study: Study, node: Node, spelling: str | None = None) -> str:
-    return study.plan.setting(node).label or study.plan.column(node).label or spelling or node.name
+    return _own_label(study, node) or spelling or node.name
+
+
+def _own_label(study: Study, node: Node) -> str | None:
+    """A lag or a difference of a column that has a label is put in words too."""
+    if node.op != "column" or not node.args or study.plan.setting(node).label:
+        return study.plan.setting(node).label or study.plan.column(node).label
+    (call,) = node.args
+    inner, back = _own_label(study, call.args[0]), int(call.args[1].value)
+    if inner is None:
+        return None
+    if call.op == "lag":
+        return f"{inner} {periods(study, back)} earlier"
+    return f"change in {inner}" + (f" over {periods(study, back)}" if back > 1 else "")
+
+
+def _step(study: Study) -> tuple[int, str]:
+    """One period, as so many of a unit."""
+    step = study.plan.step
+    assert step is not None
+    if step.months:
+        return (1, _MONTHS[step.months]) if step.months in _MONTHS else (step.months, "month")
+    if step.unit == "days":
+        for name, seconds in _SECONDS.items():
+            size = step.size * 86_400 / seconds
+            if round(size) and abs(size / round(size) - 1) < 0.02:
+                return round(size), name
+    return 1, "working day" if step.unit == "working days" else "period"
+
+
+def periods(study: Study, how_many: int) -> str:
+    """Steps of `time`: "1 quarter", "30 minutes"."""
+    size, name = _step(study)
+    return count(how_many * size, name)
 
 
 def term_label(study: Study, term: Term) -> str:
@@ -54,13 +91,15 @@ def value(study: Study, node: Node, held: float | str) -> str:
 
 
 def amount(study: Study, size: float | str, node: Node | None = None) -> str:
-    """With its unit: by default, the response's own."""
+    """A value of `node` with its unit. With no node, a change or an error in the response."""
     text, own = size if isinstance(size, str) else number(size), unit(study, node or study.scale.base)
     if own in CURRENCY_SIGNS:
         return f"−{own}{text[1:]}" if text.startswith("−") else f"{own}{text}"
     if not own:
         return text
-    return f"{text}%" if own == "%" else f"{text} {own}"
+    if own == "%":
+        return f"{text}%" if node else f"{text} percentage points"
+    return f"{text} {own}"
 
 
 def against(study: Study, error: float, declared: float, whose: str = "") -> str:

@@ -23,14 +23,14 @@ from regreport.document import (
     Table,
 )
 from regreport.model.predictions import Prediction
+from regreport.model.scenarios import EARLIER_PERIODS, feeds_back
 from regreport.model.study import Study
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Ints
 from regreport.wording import level, sentences, short
 
 SHOWN_ROWS = 40
 MOST_INPUTS = 4  # as columns of their own
 MOST_PATHS = 8
-EARLIER_PERIODS = 24
 
 
 def describe(predictions: Sequence[Prediction], study: Study) -> Section:
@@ -50,6 +50,11 @@ def _times(study: Study) -> Floats | None:
         return None
     times = numbers(time, new.frame)
     return times if np.isfinite(times).all() else None
+
+
+def _precision(predictions: Sequence[Prediction]) -> float:
+    """One for a whole path, so that its figures line up."""
+    return min((own.upper - own.lower for own in predictions if own.upper > own.lower), default=np.nan) / 4
 
 
 def table(predictions: Sequence[Prediction], study: Study) -> Table:
@@ -72,8 +77,10 @@ def table(predictions: Sequence[Prediction], study: Study) -> Table:
         )
         return named or {"Row": joined}
 
+    along_paths = _precision(predictions)
+
     def row(place: int, each: Prediction) -> list[Cell]:
-        error = (each.mean_upper - each.mean_lower) / 4
+        error = (each.mean_upper - each.mean_lower) / 4 if times is None else along_paths
         ends = (each.fit, each.lower, each.upper, each.mean_lower, each.mean_upper)
         own = given(place, each)
         return [
@@ -88,33 +95,56 @@ def table(predictions: Sequence[Prediction], study: Study) -> Table:
         f"Predicted {phrases.titled(study, study.scale.base, phrases.own_response(study))}, "
         f"with {level(study.config.confidence)} intervals for one new row and for the {centre} of such rows.",
         "Turned back from the modelled scale, each prediction is a median, not a mean." if study.scale.steps else None,
+        "Each prediction is carried into the lags of the next, and the intervals allow for that."
+        if study.new_rows and study.new_rows.history and feeds_back(study.plan)
+        else None,
         "Each new row has weight 1." if study.plan.weights and not first.has_weight else None,
     )
     ends = ["Prediction", "One row: from", "to", f"{centre.title()}: from", "to", "Extrapolates"]
     return Table("predictions", caption, [*heads, *ends], [row(*own) for own in enumerate(predictions)], SHOWN_ROWS)
 
 
+def _scenarios(study: Study) -> dict[str, Ints]:
+    """The places of each scenario's rows, in time order. Empty unless each is one series."""
+    times, new = _times(study), study.new_rows
+    if times is None or new is None or len(np.unique(times)) < 2 or study.plan.panel:
+        return {}
+    names = np.array([own or "" for own in new.labels[new.scenario]] if new.scenario else ["predicted"] * len(times))
+    every = {name: np.flatnonzero(names == name) for name in dict.fromkeys(names.tolist())}
+    if any(len(np.unique(times[rows])) < len(rows) for rows in every.values()):
+        return {}
+    return {name: rows[np.argsort(times[rows])] for name, rows in every.items()}
+
+
+def _earlier(study: Study, before: float) -> list[Layer]:
+    """The last actual values. Rows that a lag may reach include those that are held out."""
+    time, history = study.plan.time, study.new_rows and study.new_rows.history
+    if time is None or (history is None and study.is_sampled):
+        return []
+    frame = history or study.sample
+    table = np.array([numbers(time, frame), numbers(study.scale.base, frame)])
+    times, actual = table[:, np.isfinite(table).all(axis=0) & (table[0] < before)][:, -EARLIER_PERIODS:]
+    if not len(times) or len(np.unique(times)) < len(times):
+        return []
+    times = time_axis.local(study, times)
+    return [Line(times, actual, "guide"), Points(times, actual)]
+
+
 def paths(predictions: Sequence[Prediction], study: Study) -> Figure | None:
     """One line for each scenario, after the last periods of the data."""
-    times, time, new = _times(study), study.plan.time, study.new_rows
-    if times is None or time is None or new is None or len(np.unique(times)) < 2 or study.plan.panel:
-        return None
-    names = np.array([own or "" for own in new.labels[new.scenario]] if new.scenario else ["predicted"] * len(times))
+    times, time, every = _times(study), study.plan.time, _scenarios(study)
     ends = np.array([(own.fit, own.lower, own.upper) for own in predictions])
-    every = list(dict.fromkeys(names.tolist()))
-    chosen = [np.flatnonzero(names == name)[np.argsort(times[names == name])] for name in every[:MOST_PATHS]]
-    if any(len(np.unique(times[rows])) < len(rows) for rows in chosen):
+    if times is None or time is None or not every or np.isnan(ends).all():
         return None
-    layers: list[Layer] = [Band(times[rows], ends[rows, 1], ends[rows, 2]) for rows in chosen]
-    layers += [Line(times[rows], ends[rows, 0], "series", str(names[rows[0]])) for rows in chosen]
-    earlier = numbers(time, study.sample)[-EARLIER_PERIODS:]
-    if not study.is_sampled and len(np.unique(earlier)) == len(earlier):
-        actual = numbers(study.scale.base, study.sample)[-EARLIER_PERIODS:]
-        layers += [Line(earlier, actual, "guide"), Points(earlier, actual)]
+    x, chosen = time_axis.local(study, times), list(every.items())[:MOST_PATHS]
+    layers: list[Layer] = [Band(x[rows], ends[rows, 1], ends[rows, 2]) for _, rows in chosen]
+    layers += [Line(x[rows], ends[rows, 0], "series", name) for name, rows in chosen]
+    earlier = _earlier(study, times.min())
     caption = sentences(
-        f"The predicted path{' in each scenario' if new.scenario else ''}, with {level(study.config.confidence)} "
-        "intervals for one row. Any points are the last fitted rows.",
+        f"The predicted path{' in each scenario' if len(every) > 1 else ''}, with {level(study.config.confidence)} "
+        "intervals for one row.",
+        "The points are the last actual values." if earlier else None,
         f"The first {MOST_PATHS} of {len(every)} are drawn." if len(every) > MOST_PATHS else None,
     )
     y = Axis(phrases.titled(study, study.scale.base, phrases.own_response(study)))
-    return Figure(caption, [Panel("", time_axis.axis(study, time), y, layers)], columns=1)
+    return Figure(caption, [Panel("", time_axis.axis(study, time), y, [*layers, *earlier])], columns=1)

@@ -17,6 +17,7 @@ from regreport.wording import count, fixed, level, listing, sentences
 
 TITLE = "Over time"
 MOST_POINTS = 400  # past this, neighbouring periods are averaged
+LONG_GAP = 4.5  # usual gaps: more than a long weekend
 
 
 def period_covered(found: Measures) -> str | None:
@@ -36,12 +37,14 @@ def describe(found: Measures) -> Section:
         return Section("time", TITLE, "There is no series to examine." if series else "The config declares no `time`.")
     step = time_axis.step_name(study)
     each = f"one row for each {step}" if series.is_single else f"several rows for each {step}"
+    is_uneven = study.plan.step is not None and study.plan.step.unit == "irregular"
     wandering = [own.term for own in series.stationarity if own.wanders]
     lead = sentences(
         f"The fitted rows run from {time_axis.span(study, *series.span)}, with {each}.",
-        f"{count(series.absent, 'period has', 'periods have')} no row." if series.absent else None,
+        "The times have no regular step, so the period before is the time before." if is_uneven else None,
+        f"{count(series.absent, 'period has', 'periods have')} no fitted row." if series.absent else None,
         f"A unit root is not ruled out in {listing(wandering)}." if wandering else None,
-        "No series tested has a unit root." if series.stationarity and not wandering else None,
+        "A unit root is ruled out in every series tested." if series.stationarity and not wandering else None,
     )
     blocks: list[Block] = [over_time(found), *_unit_roots(series)]
     return Section("time", TITLE, lead, blocks)
@@ -54,32 +57,59 @@ def _by_time(times: Floats, *columns: Floats) -> list[Floats]:
     return [np.bincount(places, own) / np.bincount(places) for own in (times, *columns)]
 
 
+def _broken(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """So that no line is drawn across a long stretch with no rows."""
+    apart = np.diff(x)
+    breaks = np.flatnonzero(apart > LONG_GAP * np.median(apart)) + 1 if len(apart) else np.zeros(0, int)
+    return np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)
+
+
+def _held_out(found: Measures) -> Floats:
+    """The time, the actual, the prediction and its two ends, of each held-out row that has them."""
+    study, time = found.study, found.study.plan.time
+    if found.holdout is None or time is None:
+        return np.empty((5, 0))
+    held = found.holdout.listed
+    forecast, times = study.forecaster(study.fit).predict(held), time_axis.local(study, numbers(time, held))
+    table = np.array([times, numbers(study.scale.base, held), forecast.fit, forecast.lower, forecast.upper])
+    return table[:, np.isfinite(table[:3]).all(axis=0)]
+
+
 def over_time(found: Measures) -> Figure:
     """Actual and fitted, then the held-out rows and their predictions."""
-    study, series, time = found.study, found.checks.series, found.study.plan.time
-    assert series is not None and time is not None
-    frame = study.sample
-    rows, base = study.fit.on(frame), study.scale.base
-    x, actual, fitted = _by_time(numbers(time, frame), numbers(base, frame), study.scale.back(rows.fitted))
-    layers: list[Layer] = [Line(x, fitted, "main", None if found.holdout else "fitted"), Points(x, actual)]
-    is_averaged, later = len(x) < len(frame), None
-    if found.holdout:
-        held = found.holdout.listed
-        forecast = study.forecaster(study.fit).predict(held)
-        table = np.array([numbers(time, held), numbers(base, held), forecast.fit, forecast.lower, forecast.upper])
-        x, actual, fitted, lower, upper = _by_time(*table[:, np.isfinite(table).all(axis=0)])
-        if len(x):
-            is_single = len(x) == np.isfinite(table).all(axis=0).sum()
-            band: list[Layer] = [Band(x, lower, upper)] if is_single else []
-            layers = [*band, Rule("x", x[0]), *layers, Line(x, fitted, "smooth", "predicted"), Points(x, actual)]
-            later = "Right of the rule, the rows are held out and the line is a prediction" + (
-                f", with its {level(study.config.confidence)} interval." if is_single else "."
-            )
+    study, time = found.study, found.study.plan.time
+    assert time is not None
+    frame, base, held = study.sample, study.scale.base, _held_out(found)
+    times = time_axis.local(study, numbers(time, frame))
+    table = np.array([times, numbers(base, frame), study.scale.back(study.fit.on(frame).fitted)])
+    is_later = held.size > 0 and held[0].min() > times.max()
+    table = table if is_later else np.hstack([table, held[:3]])
+    x, actual, fitted = _by_time(*table)
+    layers: list[Layer] = [Line(*_broken(x, fitted), "main", None if is_later else "fitted"), Points(x, actual)]
+    is_averaged = len(x) < table.shape[1]
+    later = "The held-out rows are drawn with the others, and there the line is a prediction." if held.size else None
+    if is_later:
+        x, actual, fitted, lower, upper = _by_time(*held)
+        is_single = len(x) == held.shape[1]
+        is_averaged |= not is_single
+        if len(x) == 1:  # a line or a band needs a width
+            half = np.median(np.diff(np.unique(np.append(times, x)))) / 2
+            along, (fitted, lower, upper) = x + np.array([-half, half]), np.repeat([fitted, lower, upper], 2, axis=1)
+        else:
+            along = x
+        band: list[Layer] = [Band(along, lower, upper)] if is_single else []
+        rule = Rule("x", (times.max() + held[0].min()) / 2)
+        layers = [*band, rule, *layers, Line(*_broken(along, fitted), "smooth"), Points(x, actual)]
+        later = "Right of the rule, the rows are held out and the dashed line is a prediction" + (
+            f", with its {level(study.config.confidence)} interval." if is_single else "."
+        )
+    is_cut = found.holdout is not None and len(found.holdout.listed) < found.holdout.rows
     caption = sentences(
         f"Actual {phrases.own_response(study)} (points) and fitted (line) over time.",
         later,
         "Each point is a mean of the rows at about that time." if is_averaged else None,
         f"From a seeded sample of {len(frame):,} rows." if study.is_sampled else None,
+        f"The first {held.shape[1]:,} held-out rows are drawn." if is_cut else None,
     )
     y = Axis(phrases.titled(study, base, phrases.own_response(study)))
     return Figure(caption, [Panel("", time_axis.axis(study, time), y, layers)], columns=1, key="over-time")
@@ -115,5 +145,5 @@ def residual_test(test: Cointegration) -> str:
 
 
 def gaps(series: Series, study: Study) -> str:
-    named = listing((time_axis.period(study, time) for time in series.gaps[:6]), 6)
-    return f"{'among them ' if series.absent > 6 else ''}{named}"
+    named = listing((time_axis.gap(study, time) for time in series.gaps[:6]), 6)
+    return f"{'among them ' if series.absent > len(series.gaps[:6]) else ''}{named}"

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from regreport.data.frame import Frame
 from regreport.describe import phrases
-from regreport.design.evaluate import day_text
+from regreport.design.comparisons import on_own_clock
+from regreport.design.evaluate import day_text, numbers
 from regreport.design.syntax import Node
 from regreport.document import Axis
 from regreport.model.study import Study
+from regreport.stats.arrays import Floats
 from regreport.wording import short
-
-_STEPS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
-_HOURS = {1.0: "hour", 24.0: "day", 168.0: "week"}
 
 
 def axis(study: Study, node: Node, spelling: str | None = None) -> Axis:
@@ -21,15 +21,32 @@ def axis(study: Study, node: Node, spelling: str | None = None) -> Axis:
     return Axis(title, time="years" if step and step.unit == "years" else None)
 
 
+def local(study: Study, times: Floats) -> Floats:
+    """Values of `time` as the clocks of its own zone showed them."""
+    node = study.plan.time
+    assert node is not None
+    return numbers(on_own_clock(node, study.plan.columns), Frame(np.arange(len(times)), {node.name: times}))
+
+
 def period(study: Study, time: float) -> str:
-    """One value of `time`: 2024 Q3, 2024-07, or a day."""
+    """One value of `time`: 2024 Q3, 2024-07, a day, or a time of day."""
+    return _spelt(study, float(local(study, np.array([time]))[0]))
+
+
+def gap(study: Study, time: float) -> str:
+    """A time that the step gave, which counts whole days on the zone's own clocks already."""
+    return period(study, time) if study.plan.clock == study.plan.time else _spelt(study, time)
+
+
+def _spelt(study: Study, time: float) -> str:
     node, step = study.plan.time, study.plan.step
     assert node is not None and step is not None
     if study.plan.kind(node) == "date":
-        # A month's first midnight in any zone lies within half a day of that in UTC.
-        month = day_text(np.floor(time + 0.6 * (time % 1 > 0.4)))[:7]
-        year, number = month[:4], int(month[5:])
-        return {1: month, 3: f"{year} Q{(number + 2) // 3}", 12: year}.get(step.months or 0) or day_text(time)
+        day, _, clock = day_text(time).partition("T")
+        if step.months in (1, 3, 12):
+            return {1: day[:7], 3: f"{day[:4]} Q{(int(day[5:7]) + 2) // 3}", 12: day[:4]}[step.months]
+        is_within_days = step.size < 0.9 if step.unit == "days" else step.unit == "irregular" and bool(clock)
+        return f"{day} {(clock or '00:00:00').removesuffix(':00')}" if is_within_days else day
     if step.unit == "years" and step.months in (1, 3) and abs(time * 12 - round(time * 12)) < 0.1:
         whole, months = divmod(round(time * 12), 12)
         return f"{whole} Q{months // 3 + 1}" if step.months == 3 else f"{whole}-{months + 1:02}"
@@ -44,12 +61,6 @@ def step_name(study: Study) -> str:
     """What one period is."""
     step = study.plan.step
     assert step is not None
-    if step.unit == "irregular":
-        return "period"
-    if step.unit == "working days":
-        return "working day"
-    if step.months:
-        return _STEPS.get(step.months, f"{step.months} months")
-    if step.unit == "days":
-        return _HOURS.get(round(step.size * 24, 1), "period")
-    return "period" if step.size == 1 else f"step of {short(step.size)}"
+    if step.unit in ("number", "years") and not step.months and step.size != 1:
+        return f"step of {short(step.size)}"
+    return phrases.periods(study, 1).removeprefix("1 ")

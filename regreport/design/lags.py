@@ -27,8 +27,10 @@ def clock_of(plan: Plan, table: Table) -> Node:
     """`time`, on its own zone's clocks if it counts days, which are not all of one length in UTC."""
     assert plan.time is not None
     local = on_own_clock(plan.time, plan.columns)
-    first = numbers(local, from_arrow(next(table.parts[0].read())))
-    return plan.time if np.nansum(first % 1) else local
+    first = np.unique(numbers(local, from_arrow(next(table.parts[0].read()))))
+    first = first[np.isfinite(first)]
+    is_daily = len(first) > 1 and np.median(np.diff(first)) > 0.9
+    return local if is_daily or not (first % 1).any() else plan.time
 
 
 def find_step(plan: Plan, clock: Node, table: Table) -> Step:
@@ -38,7 +40,11 @@ def find_step(plan: Plan, clock: Node, table: Table) -> Step:
         if (count := count + len(times[-1])) > STEP_TIMES and not plan.over_time():
             break
     distinct = np.unique(np.concatenate(times))
-    return step_of(distinct[np.isfinite(distinct)], plan.time is not None and plan.kind(plan.time) == "date")
+    distinct = distinct[np.isfinite(distinct)]
+    assert plan.time is not None
+    if plan.column(plan.time).doubt and not plan.setting(plan.time).type:
+        return Step("irregular", 1, 0, distinct)  # 202301 follows 202212 with no gap
+    return step_of(distinct, plan.kind(plan.time) == "date")
 
 
 def series_keys(plan: Plan, frame: Frame) -> Hashes:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from regreport.data.rows import first_rows
 from regreport.data.sources import open_source
 from regreport.data.spool import Spool
 from regreport.data.table import match_name
-from regreport.design.evaluate import number_or_day
+from regreport.design.comparisons import on_own_clock
+from regreport.design.evaluate import number_or_day, numbers
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
 from regreport.errors import Refusal, suggest
-from regreport.stats.arrays import Floats, Mask
+from regreport.stats.arrays import Floats, Ints, Mask
 
 MAX_ROWS = 10_000
 MOST_LABELS = 5
@@ -30,7 +31,11 @@ class NewRows:
     labels: Mapping[str, Sequence[str | None]] = field(default_factory=dict)  # text that the model does not use
     scenario: str | None = None  # the label that names each row's path
     sha256: str | None = None  # of the file, if they came from one
-    history: Frame | None = None  # the data's rows that their lags reach, if they continue its series
+    history: Frame | None = None  # the data's rows before them, if they continue its series
+
+    def take(self, places: Ints) -> "NewRows":
+        labels = {name: [texts[at] for at in places] for name, texts in self.labels.items()}
+        return replace(self, frame=self.frame.take(places), ids=[self.ids[at] for at in places], labels=labels)
 
 
 def rows_to_predict(plan: Plan, spool: Spool) -> NewRows | None:
@@ -50,13 +55,12 @@ def needed_columns(plan: Plan, offered: Sequence[str], variables: Sequence[Node]
     """Each variable with its name among those offered. A derived one may come ready or in parts, and a lag too."""
     names: dict[Node, str] = {}
     continues = plan.time is not None and all(match_name(name, offered) for name in plan.time.sources())
-    predicted = {*plan.declared.response.node.sources(), *(own.name for own in plan.declared.response.node.over_time())}
     for variable in variables:
         is_lag = variable.op == "column" and bool(variable.args)
         if name := match_name(variable.name, offered):
             names[variable] = name
         elif is_lag and continues:
-            inner = [own for own in variable.args[0].variables() if own.name not in predicted]
+            inner = _given_parts(plan, offered, variable.args[0])
             names |= needed_columns(plan, offered, [*inner, *filter(None, [plan.panel])], place)
         elif variable.args and not is_lag:
             names |= needed_columns(plan, offered, variable.args[0].variables(), place)
@@ -64,6 +68,19 @@ def needed_columns(plan: Plan, offered: Sequence[str], variables: Sequence[Node]
             hint = f" Give it, or give each row its {plan.time.name}." if is_lag and plan.time else ""
             raise Refusal(f"{place}: the rows have no '{variable.name}'. The model needs it.{hint}")
     return names
+
+
+def _given_parts(plan: Plan, offered: Sequence[str], node: Node) -> list[Node]:
+    """The variables under a lag, less those that the predictions themselves supply."""
+    response, parts = plan.declared.response.node, []
+    for own in node.variables():
+        is_offered = match_name(own.name, offered) is not None
+        if own not in response.walk():
+            is_opened = own.op == "derived" and not is_offered
+            parts += _given_parts(plan, offered, own.args[0]) if is_opened else [own]
+        elif is_offered and not set(response.sources()) <= set(own.sources()):
+            parts.append(own)  # such as the divisor of a ratio
+    return parts
 
 
 def _needed(plan: Plan, offered: Sequence[str]) -> dict[Node, str]:
@@ -123,11 +140,13 @@ def _from_file(plan: Plan, spool: Spool) -> NewRows:
 
     def column(node: Node, name: str) -> Values:
         values = frame.columns[name]
-        return (
-            values
-            if isinstance(values, Labels)
-            else as_stored(plan, node, values, np.full(len(frame), table.columns[name].zoned))
-        )
+        if isinstance(values, Labels):
+            return values
+        clock = on_own_clock(Node("column", value=name), table.columns)
+        if node == plan.time != plan.clock and clock.args:
+            # The data knows its zone's offsets only as far as its last row.
+            return as_stored(plan, node, numbers(clock, frame), np.zeros(len(frame), bool))
+        return as_stored(plan, node, values, np.full(len(frame), table.columns[name].zoned))
 
     spare = from_arrow(table.spare.batch).columns if table.spare.batch and table.rows <= MAX_ROWS else {}
     others = {

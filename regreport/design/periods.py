@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -26,6 +26,7 @@ class Step:
     size: float
     origin: float
     times: Floats = field(default_factory=lambda: np.empty(0), compare=False)
+    by_calendar: bool = False  # any day of a calendar quarter or year stands for it, its first as its last
 
     @property
     def is_regular(self) -> bool:
@@ -55,6 +56,8 @@ class Step:
         """Whole numbers, one apart for each step; NaN where the time is missing."""
         if not self.is_regular:
             return np.where(np.isnan(times), np.nan, np.searchsorted(self.times, times))
+        if self.by_calendar:
+            return np.asarray(months_since_1970(times) // self.size - self.origin // self.size)
         return np.round(((months_since_1970(times) if self.unit == "months" else times) - self.origin) / self.size)
 
     def time_of(self, periods: Floats) -> Floats:
@@ -74,8 +77,11 @@ def step_of(times: Floats, is_date: bool) -> Step:
         and (np.diff(months := months_since_1970(times)) > 0).all()
         and (gaps % 28).any()
     ):
-        return _regular("months", months) or Step("irregular", 1, 0, times)
-    is_working = is_date and not (times % 1).any() and ((times + 3) % 7 < 5).all() and np.median(gaps) == 1 < gaps.max()
+        step = _regular("months", months) or Step("irregular", 1, 0, times)
+        return replace(step, by_calendar=step.is_regular and not ((months - step.origin) % step.size).any())
+    days = np.floor(times)  # a price may be stamped with the hour of the close
+    apart = np.diff(days)
+    is_working = is_date and ((days + 3) % 7 < 5).all() and apart.min() == np.median(apart) == 1 < apart.max()
     if is_working:
         return Step("working days", 1, 0, times)
     is_years = times[0] >= 1000 and times[-1] < 3000 and times[-1] - times[0] < 500

@@ -1,7 +1,9 @@
 """The numbers about time, and about held-out rows, that the rules judge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.series import Cointegration, Differences, Series
@@ -38,7 +40,16 @@ def seasonal_errors(found: Measures) -> Iterator[Check]:
 
 
 def series(found: Measures) -> list[Series | None]:
-    return [found.checks.series]
+    """A period that is held out is no gap."""
+    own, held, plan = found.checks.series, found.holdout, found.study.plan
+    if own is None or held is None or plan.step is None or not own.absent or held.span[0] > own.span[1]:
+        return [own]
+    if found.study.is_sampled or len(held.listed) < held.rows:
+        return []  # the two cannot be told apart
+    fitted, later = plan.periods(found.study.sample), plan.periods(held.listed)
+    filled = np.setdiff1d(later[(later > fitted.min()) & (later < fitted.max())], fitted)
+    gaps = own.gaps[~np.isin(plan.step.periods(own.gaps), filled)]
+    return [replace(own, absent=own.absent - len(filled), gaps=gaps)]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from regreport.stats.arrays import Floats, Hashes
 from regreport.stats.distributions import t_two_sided
 from regreport.stats.least_squares import row_squares
 
-LISTED_ROWS = 2000
+LISTED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Holdout(Scores):
     total: Total | None  # of an untransformed response
     shift: float  # the mean miss on the modelled scale, in residual standard errors
     shift_p: float
+    mean_miss: Floats = field(metadata=INTERNAL)  # on the modelled scale, then the ends of its interval
     periods: Periods | None = field(metadata=INTERNAL)  # with `time`, and an untransformed response
     listed: Frame = field(metadata=INTERNAL)  # the first rows
     span: Floats = field(metadata=INTERNAL)  # the first and the last time
@@ -86,6 +87,7 @@ async def measure(study: Study, models: Sequence[Alternative]) -> Holdout:
         total=total if len(order) and not study.scale.steps else None,
         shift=difference / np.sqrt(by_period[:, 2].sum() * by_period[:, 1].sum()) / study.fit.sigma,
         shift_p=t_two_sided(difference / reach * forecaster.critical, study.fit.df_test),
+        mean_miss=np.array([difference, total.lower, total.upper]) / by_period[:, 2].sum(),
         periods=periods if by_time and len(order) else None,
         listed=listed,
         span=span,

@@ -8,7 +8,7 @@ import numpy as np
 from regreport.data.frame import Frame, Labels, Values, either, is_missing, joined, keys_of
 from regreport.data.scan import chosen
 from regreport.data.table import match_name
-from regreport.design.evaluate import numbers
+from regreport.design.evaluate import labels_of, numbers
 from regreport.design.inverse import scale_of
 from regreport.design.lags import looked_back, periods_back, picked, series_keys
 from regreport.design.matrix import Design
@@ -22,11 +22,19 @@ from regreport.stats.hashing import scrambled
 from regreport.stats.least_squares import row_squares
 
 NUDGE = 1e-4  # of a standard error, for the slope of a path
+EARLIER_PERIODS = 24  # kept for a chart, even where no lag reaches them
+_CORE = Node("column", value="\0core")  # no column can have this name
 
 
 def _lags(plan: Plan) -> list[Node]:
     formula = plan.declared
     return list(dict.fromkeys(own for term in (*formula.predictors, formula.response) for own in term.node.over_time()))
+
+
+def feeds_back(plan: Plan) -> bool:
+    """Whether a predictor looks back at the response."""
+    answer = set(plan.declared.response.node.sources())
+    return any(answer & set(own.sources()) for term in plan.declared.predictors for own in term.node.over_time())
 
 
 def _continued(plan: Plan, frame: Frame) -> Plan:
@@ -35,8 +43,14 @@ def _continued(plan: Plan, frame: Frame) -> Plan:
     return replace(plan, step=replace(plan.step, times=np.union1d(plan.step.times, numbers(plan.clock, frame))))
 
 
-async def fitted_to(plan: Plan, design: Design, new: NewRows) -> NewRows:
+async def fitted_to(plan: Plan, design: Design, new: NewRows) -> NewRows | None:
     """With each level spelt as in the data, and with the rows of the data that their lags reach."""
+    if plan.by and set(plan.by.columns()) <= set(new.frame.columns):
+        (group,) = labels_of(plan.by, await chosen(lambda frame: np.arange(min(len(frame), 1)))).texts()
+        names = labels_of(plan.by, new.frame).texts()
+        new = new.take(np.flatnonzero([name == group for name in names]))
+        if not len(new.frame):
+            return None
     columns = dict(new.frame.columns)
     for name, column in columns.items():
         if isinstance(column, Labels) and name in design.levels:
@@ -50,10 +64,15 @@ async def fitted_to(plan: Plan, design: Design, new: NewRows) -> NewRows:
     periods = plan.periods(new.frame)
     if np.isnan(periods).any():
         raise Refusal(f"{plan.file.place('predict')}: row {np.isnan(periods).argmax() + 1} has no time. Give it one.")
-    first, last = periods.min() - max(map(periods_back, _lags(plan))), periods.max()
-    return replace(
-        new, history=await chosen(lambda frame: (plan.periods(frame) >= first) & (plan.periods(frame) < last))
-    )
+    reach, last = max(map(periods_back, _lags(plan))), periods.max()
+    first = periods.min() - max(reach, EARLIER_PERIODS)
+    history = await chosen(lambda frame: (plan.periods(frame) >= first) & (plan.periods(frame) < last))
+    if not (plan.periods(history) >= periods.min() - reach).any():
+        raise Refusal(
+            f"{plan.file.place('predict')}: the data has no row for the period before these rows, so their lags "
+            "have no value. Begin them in the period after the data's last."
+        )
+    return replace(new, history=history)
 
 
 @dataclass(frozen=True)
@@ -68,13 +87,13 @@ def roll_forward(plan: Plan, forecaster: Forecaster, new: NewRows) -> Paths:
     """Period by period. Beside each path run others, with one coefficient or one error nudged: the delta method."""
     assert new.history is not None
     plan, frame = _continued(plan, new.frame), new.frame
-    periods, lags = plan.periods(frame), _lags(plan)
-    grid = _Grid.of(plan, new)
+    periods, core = plan.periods(frame), _core(plan.declared.response.node)
+    response, *lags = (_with_core_as_column(node, core) for node in (plan.declared.response.node, *_lags(plan)))
+    history = Frame(new.history.row, {**new.history.columns, _CORE.name: numbers(core, new.history)})
+    grid = _Grid.of(plan, replace(new, history=history))
     order = np.unique(periods).tolist()
-    answer = set(plan.declared.response.node.sources())
-    feeds_back = any(answer & set(term.node.sources()) for term in plan.declared.predictors)
     width = forecaster.root.shape[1]
-    runs = 1 + width + len(order) if feeds_back else 1
+    runs = 1 + width + len(order) if feeds_back(plan) else 1
     betas = np.tile(forecaster.beta, (runs, 1))
     betas[1 : 1 + width] += NUDGE * forecaster.root.T[: runs - 1]
     spread = forecaster.sigma / np.sqrt(
@@ -91,16 +110,33 @@ def roll_forward(plan: Plan, forecaster: Forecaster, new: NewRows) -> Paths:
         centres = (forecaster.rows(now).reshape(runs, len(places), -1) * betas[:, None]).sum(axis=2)
         centres[1 + width + step : 2 + width + step] += NUDGE * spread[places]
         outcomes[:, places[places >= 0]] = centres[:, places >= 0]
-        done[period] = _with_response(
-            plan.declared.response.node, now, centres.ravel(), earlier, np.tile(places >= 0, runs)
-        )
+        done[period] = _with_response(response, now, centres.ravel(), earlier, np.tile(places >= 0, runs))
         done.pop(period - max(map(periods_back, lags)) - 1, None)
         filled.append((places[places >= 0], now.take(np.flatnonzero(places >= 0))))
     whole = _in_order(filled)
-    if not feeds_back:
+    if not feeds_back(plan):
         return Paths(whole, outcomes[0], row_squares(forecaster.rows(whole) @ forecaster.root), spread**2)
     slopes = ((outcomes[1:] - outcomes[0]) / NUDGE) ** 2
     return Paths(whole, outcomes[0], slopes[:width].sum(axis=0), slopes[width:].sum(axis=0))
+
+
+def _core(response: Node) -> Node:
+    """What is left of the response once all is undone that can be: a column, or a formula such as log(p / (1 - p))."""
+    base = scale_of(response, frozenset(response.variables())).base
+    if base.op == "derived":
+        return _core(base.args[0])
+    return _core(base.args[0].args[0]) if _is_difference(base) else base
+
+
+def _is_difference(node: Node) -> bool:
+    return node.op == "column" and bool(node.args) and node.args[0].op == "diff"
+
+
+def _with_core_as_column(node: Node, core: Node) -> Node:
+    """So that a prediction can be put in its place, for the lags to find."""
+    if node == core and not core.is_variable:
+        return _CORE
+    return node._replace(args=tuple(_with_core_as_column(arg, core) for arg in node.args))
 
 
 def _in_order(pieces: list[tuple[Ints, Frame]]) -> Frame:
@@ -127,10 +163,12 @@ class _Grid:
         own = scrambled(series ^ keys_of(Labels.of(new.labels[new.scenario]))) if new.scenario else series
         places = {key: at for at, key in enumerate(zip(own.tolist(), plan.periods(frame).tolist(), strict=True))}
         if len(places) < len(frame):
-            raise Refusal(
-                f"{plan.file.place('predict')}: some rows share a time, so their lags are unclear. "
-                "If they are scenarios, write: predict: {path: FILE, by: COLUMN}"
+            fix = (
+                "Give each scenario one row for each period of the data."
+                if new.scenario
+                else "If they are scenarios, write: predict: {path: FILE, by: COLUMN}"
             )
+            raise Refusal(f"{plan.file.place('predict')}: some rows share a period, so their lags are unclear. {fix}")
         keys = zip(series_keys(plan, history).tolist(), plan.periods(history).tolist(), strict=True)
         absent = np.full(len(frame), -1)
         columns = {name: frame.columns.get(name, picked(column, absent)) for name, column in history.columns.items()}
@@ -166,10 +204,11 @@ def _with_response(node: Node, now: Frame, predicted: Floats, earlier: dict[Node
     """With the prediction put in the columns that the response is made from, as far back as it can be undone."""
     scale = scale_of(node, frozenset(node.variables()))
     base, own = scale.base, scale.back(predicted)
-    if not base.is_variable:
-        return now
+    if base.op == "derived":
+        now = _replaced(now, base.name, own, is_new) if base.name in now.columns else now
+        return _with_response(base.args[0], now, own, earlier, is_new)
     now = _replaced(now, base.name, own, is_new) if base.op == "column" else now
-    if base.op != "column" or not base.args or base.args[0].op != "diff":
+    if not _is_difference(base):
         return _with_lags(now, earlier, is_new)
     term = base.args[0].args[0]
     return _with_response(term, now, numbers(term, earlier[base]) + own, earlier, is_new)

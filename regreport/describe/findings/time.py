@@ -43,7 +43,8 @@ def _seasonal_errors(e: Check, _: Measures) -> Said:
 
 @words_for(rules.GAPS)
 def _gaps(e: Series, found: Measures) -> Said:
-    message = f"{count(e.absent, 'period has', 'periods have')} no fitted row: {series.gaps(e, found.study)}."
+    named = f": {series.gaps(e, found.study)}" if len(e.gaps) else ""
+    message = f"{count(e.absent, 'period has', 'periods have')} no fitted row{named}."
     return message, "Check that no row is missing by mistake. A lag never reaches across a gap to another period."
 
 
