@@ -14,9 +14,8 @@ from typing import Any
 
 import msgspec
 
-from regreport.analysis.prepare import load
+from regreport.analysis.prepare import Loaded
 from regreport.archive.baseline import Precedent
-from regreport.archive.folders import inside
 from regreport.archive.manifest import (
     MANIFEST,
     RESULTS,
@@ -33,6 +32,7 @@ from regreport.archive.manifest import (
 from regreport.audit.checklist import Checklist
 from regreport.audit.locate import WrongOption, locate_data
 from regreport.audit.record import check_approvals, check_baselines, check_hashes
+from regreport.audit.recorded_rows import load_as_recorded
 from regreport.audit.redraw import FLOOR, TOLERANCE, check_files
 from regreport.config.load import config_from_text
 from regreport.config.schema import ConfigFile
@@ -122,7 +122,7 @@ def _check_by_repeating(
     exactly = not _other_installation(manifest) and dask in (None, "local")
     # Parts on disk are summed in the order in which Dask's workers summed them.
     with Spool(on_disk=dask is not None) as spool:
-        run = _repeat(manifests, recorded, _with_recorded_rows(file, folder, manifest), spool, checklist)
+        run = _repeat(manifests, recorded, load_as_recorded(file, folder, manifest, spool), spool, checklist)
         stored = {within: read_json(folder / within, RESULTS, dict) for within in _parts(run)}
         if not manifest.inputs.is_our_version:
             _compare_models(stored, run, checklist)
@@ -132,7 +132,7 @@ def _check_by_repeating(
 
 
 def _repeat(
-    manifests: dict[str, Manifest], recorded: ConfigFile, file: ConfigFile, spool: Spool, checklist: Checklist
+    manifests: dict[str, Manifest], recorded: ConfigFile, loaded: Loaded, spool: Spool, checklist: Checklist
 ) -> Run:
     manifest, by_group = manifests[""], {each.inputs.group: each for each in manifests.values()}
 
@@ -143,7 +143,6 @@ def _repeat(
     config = msgspec.structs.replace(manifest.inputs.config, resolved=with_defaults(recorded.config))
     inputs = msgspec.structs.replace(manifest.inputs, config=config, seed=recorded.config.seed, group=None)
     with start_engine(None) as engine:
-        loaded = load(file, spool)
         table = replace(loaded.table, reading=_checked(loaded.table.reading, manifest.inputs.data, checklist))
         moment = datetime.datetime.fromisoformat(manifest.time)
         run = run_loaded(replace(loaded, table=table), spool, engine, inputs, precedent_of, moment)
@@ -175,20 +174,6 @@ def _checked(reading: Reading, record: DataRecord, checklist: Checklist) -> Read
     else:
         checklist.confirmed.append("The data is that of the run.")
     return replace(reading, name=record.name)
-
-
-def _with_recorded_rows(file: ConfigFile, folder: Path, manifest: Manifest) -> ConfigFile:
-    """Rows to predict that came from a file are in the results, so that file is not needed."""
-    if not isinstance(file.config.predict, str):
-        return file
-    stored = (
-        read_json((folder / name).parent, RESULTS, dict)
-        for name in manifest.outputs
-        if name.endswith(RESULTS) and inside(folder, name)
-    )
-    rows: list[Any] = next((results["predictions"] for results in stored if "predictions" in results), [])
-    given = tuple({name: str(value) for name, value in row["inputs"].items()} for row in rows)
-    return replace(file, config=msgspec.structs.replace(file.config, predict=given))
 
 
 def _compare_numbers(stored: dict[str, dict[str, Any]], run: Run, exactly: bool, checklist: Checklist) -> bool:

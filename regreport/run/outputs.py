@@ -64,7 +64,7 @@ class Writer:
         config = self.file.config
         inputs = {
             (self.file.folder / path).resolve()
-            for path in (config.source.path, config.predict)
+            for path in (config.source.path, config.predict_path)
             if isinstance(path, str)
         }
         for name in names:
