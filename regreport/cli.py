@@ -4,6 +4,7 @@ import datetime
 import gc
 import io
 import os
+import re
 import shlex
 import signal
 import sys
@@ -18,6 +19,7 @@ from regreport.characters import printable
 from regreport.errors import Refusal, RegreportError, suggest
 from regreport.render.formats import FORMATS, documents_among
 from regreport.version import __version__
+from regreport.wording import listing
 
 if TYPE_CHECKING:
     from regreport.config.schema import ConfigFile
@@ -113,14 +115,11 @@ def example(name: str | None, folder: Path) -> None:
         return
     if name not in texts:
         raise Refusal(f"There is no example '{name}'. {suggest(name, texts)}")
-    data = Path(setting(texts[name], "data")).name
-    config = texts[name].replace("../examples/", "").encode()
-    _create(
-        {
-            folder / f"{name}.yaml": config,
-            folder / data: resources.files("regreport.examples").joinpath(data).read_bytes(),
-        }
-    )
+    data = resources.files("regreport.examples")
+    tables = {
+        folder / own: data.joinpath(own).read_bytes() for own in re.findall(r"\.\./examples/([\w.-]+)", texts[name])
+    }
+    _create({folder / f"{name}.yaml": texts[name].replace("../examples/", "").encode(), **tables})
 
 
 @commands.command()
@@ -221,7 +220,7 @@ def _create(files: dict[Path, bytes]) -> None:
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    _say(f"Wrote {' and '.join(map(str, files))}.\nNext: regreport run {shlex.quote(str(next(iter(files))))}")
+    _say(f"Wrote {listing(map(str, files))}.\nNext: regreport run {shlex.quote(str(next(iter(files))))}")
 
 
 class _Progress:

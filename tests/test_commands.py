@@ -27,7 +27,7 @@ def test_version(cli):
 def test_each_example_is_listed_and_runs(name, tmp_path, cli):
     assert name in cli("example")[1]
     assert cli("example", name, tmp_path)[0] == 0
-    assert cli("run", tmp_path / f"{name}.yaml", "--formats", "html")[0] == 0
+    assert cli("run", tmp_path / f"{name}.yaml", "--formats", "html")[0] == (3 if name == "hedges" else 0)
     (page,) = tmp_path.glob(f"reports/{name}/*/report.html")
     assert (
         json.loads(page.with_name("results.json").read_text("utf-8"))

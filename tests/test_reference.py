@@ -37,8 +37,14 @@ def assert_holds(want, got, path=""):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_agrees_with_r(case, tmp_path):
+def test_agrees_with_r(case, tmp_path, cli):
     expect = json.loads((case / "expect.json").read_text("utf-8"))
+    if "args" in expect:
+        assert (
+            cli("run", case / "config.yaml", "--out", tmp_path, "--formats", "", *expect["args"])[0] == expect["exit"]
+        )
+        assert_holds(expect["results"], json.loads((tmp_path / "results.json").read_text("utf-8")))
+        return
     try:
         result = regreport.analyze(case / "config.yaml")
     except regreport.Refusal as refusal:

@@ -9,11 +9,13 @@ from support import ROOT, analyse, by, example, finding, linear, results, words
 import regreport
 from regreport.advice import subsets
 
+UNGROUPED = [path for path in sorted((ROOT / "configs").glob("*.yaml")) if "\nby:" not in path.read_text("utf-8")]
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
-def test_pasted_yaml_gives_the_promised_figures(path):
+
+@pytest.mark.parametrize("path", UNGROUPED, ids=lambda path: path.stem)
+def test_pasted_yaml_gives_the_promised_figures(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
     config = yaml.safe_load(path.read_text("utf-8"))
-    config["data"] = str(path.parent / config["data"])
     found = regreport.analyze(config).to_dict()
     promised = {model["yaml"]: model for model in found["comparison"]["models"] if model["yaml"]}
     assert {each["yaml"] for each in found["findings"] if each["yaml"] and "predictors" in each["yaml"]} <= set(

@@ -67,6 +67,13 @@ CODES_AND_RANKS = {
     "UNCENTRED_POWERS": ("uncentred_powers", 0),
     "SELECTION": ("selection", 0),
     "ALIKE_LEVELS": ("alike_levels", 0),
+    "WANDERING": ("common_trend", 9),
+    "HELD_OUT_SHIFT": ("forecast", 9),
+    "TREND": ("common_trend", 7),
+    "SEASON": ("seasonality", 6),
+    "SEASONAL_ERRORS": ("seasonality", 5),
+    "HELD_OUT_BEYOND": ("extrapolation", 2),
+    "GAPS": ("gaps", 0),
 }
 
 
@@ -113,6 +120,8 @@ def test_the_rules_that_have_one_severity():
         ("LEVEL_CASE", "groups", CAUTION, None),
         ("LOST_LEVEL", "levels", CAUTION, None),
         ("NEW_LEVEL", "new_levels", CAUTION, None),
+        ("SEASONAL_ERRORS", "is_finding", CAUTION, None),
+        ("GAPS", "absent", NOTE, None),
     ],
 )
 def test_the_rules_that_read_one_flag(name, field, if_so, if_not):
@@ -478,11 +487,62 @@ def test_only_an_outlier_that_matters_explains_what_its_deletion_cures():
 
 def test_the_explanations_pass_on_what_their_evidence_says():
     evidence = stub(subject="a", leads=True, offer=Offer({}), changes=changed("sign"), symptoms=[("outlier", "7")])
-    for name in ("OUTLIER_GROUP", "OMITTED_VARIABLE", "TRANSFORM", "CURVE", "INTERACTION", "WEIGHTS"):
+    for name in ("OUTLIER_GROUP", "OMITTED_VARIABLE", "TRANSFORM", "CURVE", "INTERACTION", "WEIGHTS", "TREND"):
         rule = RULES[name]
         read = [part(evidence) for part in (rule.subject, rule.leads, rule.offers, rule.changes, rule.explains)]
         assert rule.is_explanation
         assert read == list(vars(evidence).values())
+
+
+@pytest.mark.parametrize("name", ["TREND", "SEASON"])
+def test_a_trend_or_a_season_is_serious_if_it_changes_a_conclusion_or_the_predictions(name):
+    graded(
+        RULES[name],
+        stub(changes=[], to_predict=False, narrowing=0, error_gain=0),
+        case(SERIOUS, changes=changed("lost")),
+        case(CAUTION, error_gain=0.5, narrowing=below(0.25)),
+        case(SERIOUS if name == "SEASON" else CAUTION, narrowing=0.25),
+        case(CAUTION, to_predict=True, error_gain=below(0.1), narrowing=below(0.1)),
+        case(SERIOUS, to_predict=True, error_gain=0.1),
+    )
+
+
+def test_series_that_wander():
+    graded(
+        rules.WANDERING,
+        stub(correlation=0.3, residuals__is_steady=False, lost=[]),
+        case(CAUTION),
+        case(None, correlation=below(0.3), lost=changed("lost")),
+        case(SERIOUS, lost=changed("lost")),
+        case(CAUTION, correlation=below(0.7)),
+        case(SERIOUS, correlation=0.7),
+        case(None, residuals__is_steady=True, correlation=0.9),
+        case(None, residuals__is_steady=True, correlation=below(0.4), lost=changed("sign")),
+        case(SERIOUS, residuals__is_steady=True, correlation=0.4, lost=changed("sign")),
+    )
+
+
+def test_a_shift_in_the_held_out_rows():
+    graded(
+        rules.HELD_OUT_SHIFT,
+        stub(to_predict=True, scores__shift_p=0.01, scores__shift=-0.25, coverage_p=0.01, shortfall=0.1),
+        case(None),
+        case(SERIOUS, scores__shift_p=below(0.01)),
+        case(None, scores__shift_p=0, scores__shift=below(0.25)),
+        case(SERIOUS, coverage_p=below(0.01)),
+        case(None, coverage_p=0, shortfall=below(0.1)),
+        case(None, to_predict=False, scores__shift_p=0, coverage_p=0),
+    )
+
+
+def test_held_out_rows_beyond_the_data():
+    graded(
+        rules.HELD_OUT_BEYOND,
+        stub(scores__extrapolated=0.25, scores__unscored=0),
+        case(None),
+        case(CAUTION, scores__extrapolated=above(0.25)),
+        case(CAUTION, scores__unscored=1),
+    )
 
 
 def test_a_smaller_model_is_offered_only_to_predict():

@@ -1,0 +1,60 @@
+"""The checks over time, and how time is shown."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import analyse, by, example, finding, results, words
+
+from regreport.document import Figure
+from regreport.stats.unit_roots import critical_value
+
+R = json.loads(Path(__file__).with_name("from_r.json").read_text("utf-8"))
+
+
+def test_the_statistics_agree_with_r():
+    found = results(example("stress"), ["unemployment", "growth"], "loss", time="quarter")
+    for test in ("adf", "kpss"):
+        assert {own["term"]: own[test] for own in found["stationarity"]} == pytest.approx(R[test])
+    assert {key: found["cointegration"][key] for key in ("lags", "statistic")} == pytest.approx(R["engle_granger"])
+    assert by(found["checks"])["seasonal"]["statistic"] == pytest.approx(R["seasonal"])
+
+
+@pytest.mark.parametrize("series", range(1, 7))
+def test_the_critical_values_are_mackinnons(series):
+    from statsmodels.tsa.adfvalues import mackinnoncrit
+
+    assert critical_value(series, 40) == pytest.approx(mackinnoncrit(series, "c", 40)[1])
+
+
+def test_newey_west_errors_do_not_relate_two_random_walks():
+    x, y, noise = np.random.default_rng(3).normal(size=(3, 80))
+    table = pd.DataFrame({"t": np.arange(80), "x": x.cumsum(), "y": y.cumsum()})
+    apart = results(table, ["x"], time="t", errors={"hac": 4})
+    assert (apart["verdict"], finding(apart, "common_trend")["severity"]) == ("review", "serious")
+    assert finding(results(table.assign(y=2 * table.x + noise), ["x"], time="t"), "common_trend") is None
+
+
+def test_a_season_is_offered_but_not_for_what_chance_gives_on_few_rows():
+    table = example("energy")[:36].assign(before=lambda own: own.temp.shift()).drop([7, 8])
+    terms = ["max(15.5 - temp, 0)", "output", "before"]
+    assert finding(results(table, terms, "kwh", time="month"), "seasonality") is None
+    assert "month(month)" in finding(results(table, ["output"], "kwh", time="month"), "seasonality")["yaml"]
+
+
+def test_dates_are_drawn_and_written_as_dates():
+    table = example("stress")[:40].assign(
+        opened=lambda own: pd.to_datetime(own.quarter).sample(frac=1, random_state=0).values
+    )
+    columns = {"growth": {"label": "GDP growth"}}
+    terms = ["quarter", "opened", "lag(growth, 2)"]
+    result = analyse(table, terms, "loss", time="quarter", holdout="quarter >= 2009-01-01", columns=columns)
+    figures = [own for section in result._run.report.sections for own in section.blocks if isinstance(own, Figure)]
+    axes = [axis for figure in figures for panel in figure.panels for axis in (panel.x, panel.y)]
+    assert {axis.time for axis in axes if axis.label == "quarter"} == {"quarters"}
+    assert {axis.time for axis in axes if axis.label == "opened"} == {"days"}
+    assert "1970" not in " ".join([words(result), *(axis.label for axis in axes)])
+    assert "from 2000 Q3 to 2008 Q4, with one row for each quarter" in words(result)
+    assert "GDP growth 2 quarters earlier" in words(result)
