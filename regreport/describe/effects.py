@@ -153,7 +153,7 @@ def _change(effect: Effect, study: Study) -> str:
 
     share, (middle, low, high) = level(study.config.confidence), (supported(end, error) for end in ends)
     if not effect.p < study.alpha:
-        return f"no clear change in {response} ({share} CI {low} to {amount(high)})"
+        return f"no clear change in {response} (estimate {amount(middle)}; {share} CI {low} to {amount(high)})"
     near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
     way = "rise" if effect.estimate > 0 else "fall"
     return f"a {way} of {amount(middle.removeprefix('−'))} in {response} ({share} CI {near} to {far})"

@@ -29,6 +29,8 @@ async def measure(fit: Fit, sample: Frame) -> list[Check]:
         reason = fit.obstacle or "too few residual degrees of freedom"
         return [test.skipped(reason) for test in (VARIANCE, SHAPE, NORMALITY, REPLICATES)]
     variance, shape, replicates = await together(breusch_pagan(fit), reset(fit), lack_of_fit(fit, sample))
+    if fit.df_test < fit.df and replicates.status != "not assessed":
+        replicates = REPLICATES.skipped("rows within a cluster are not replicates", replicates.statistic, replicates.p)
     return [variance, shape, anderson_darling(fit, sample), replicates]
 
 
@@ -101,8 +103,6 @@ async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
         rows = fit.on(frame)
         return settings_of(fit, frame), np.column_stack([rows.root_weights**2, rows.e * rows.root_weights])
 
-    if fit.df_test < fit.df:
-        return REPLICATES.skipped("rows within a cluster are not replicates")
     repeats = len(sample) - len(np.unique(settings_of(fit, sample)))
     if repeats < (MIN_PURE_ERROR_DF if len(sample) == fit.n else len(sample) / 10):
         return REPLICATES.skipped("too few rows are replicated")

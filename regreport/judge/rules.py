@@ -321,6 +321,7 @@ WEIGHTS = _explanation(On[Explanation[Spread]](
 TREND = _explanation(On[Explanation[Added]](
     "common_trend", 7, "time", challenge.trend,
     serious=lambda e: e.changes or (e.to_predict and _overturns(e)),
+    explains=lambda e: [("common_trend", None)] if any(own.name == "breusch_godfrey" for own in e.mended) else [],
     may_explain=("autocorrelation", "forecast"),
 ))
 SEASON = _explanation(On[Explanation[Added]](
@@ -338,7 +339,7 @@ WANDERING = _add(On[time.Wandering](
     serious=lambda e: e.lost or e.correlation >= PERSISTENT,
     offers=lambda e: e.differences.offer, changes=lambda e: e.lost,
     explains=lambda _: [("autocorrelation", None)],
-    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "forecast", "omitted_variable"),
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "forecast", "omitted_variable", "common_trend"),
 ))
 SEASONAL_ERRORS = _add(On[Check](
     "seasonality", 5, "time", time.seasonal_errors,

@@ -16,7 +16,8 @@ LEAST_NARROWING = 0.05  # for a power that predicts no better
 LEAST_RATIO = 3  # of the errors' spread across the data, for weights
 GROSS_NARROWING = 0.5
 MOST_WORSENING = 0.1  # of the error, for a power in a model that is to predict
-DECISIVE = 25  # a lead in gain that no handful of far rows accounts for
+DECISIVE = 25  # a lead in gain
+MANY_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ def story_of(found: Measures) -> Story:
     is_spread = "spread" in rivals and rivals["spread"].gain > rivals["rows"].gain / 2
     group = challenges.group
     assert group is not None
-    story = ranked(
-        rivals, barred={"rows"} if (is_spread and not group.is_one_sided) or not group.trial.changes else set()
-    )
+    # Terms cannot be said to bend to rows that are many, and that the terms describe far better.
+    is_beaten = group.count > MANY_ROWS and any(own.gain > rivals["rows"].gain + DECISIVE for own in rivals.values())
+    is_barred = (is_spread and not group.is_one_sided) or not group.trial.changes or is_beaten
+    story = ranked(rivals, barred={"rows"} if is_barred else set())
     if story.leader == "rows" or group.count <= MOST_SET_ASIDE:
         return story
     # Many rows that stand apart from a model of the wrong form say nothing of the right one.
@@ -74,9 +76,7 @@ def ranked(rivals: Mapping[Kind, Rival], barred: Collection[str] = ()) -> Story:
 
     def bends_to_the_rows(kind: Kind) -> bool:
         """Its extra terms have no support once the rows are gone."""
-        if "rows" not in rivals or "rows" in barred or rivals[kind].gain > rivals["rows"].gain + DECISIVE:
-            return False
-        return rivals[kind].adds_terms and not remains(kind, "rows")
+        return "rows" in rivals and "rows" not in barred and rivals[kind].adds_terms and not remains(kind, "rows")
 
     eligible = [kind for kind in rivals if kind not in barred and not (kind != "column" and bends_to_the_rows(kind))]
     if not eligible:

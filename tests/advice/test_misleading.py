@@ -115,4 +115,5 @@ def test_a_trend_with_a_high_r_squared_fails_ahead():
     assert found["model"]["r_squared"] > 0.999
     assert found["forecast"]["coverage"] < 0.3
     assert found["forecast"]["extrapolated"] == 1
-    assert finding(found, "forecast")["severity"] == "serious"
+    assert found["verdict"] == "review"
+    assert finding(found, "forecast")["cause"] == found["findings"][0]["code"]

@@ -80,10 +80,8 @@ def test_robust_errors_are_said_to_keep_every_result_only_if_they_do():
 def test_newey_west_is_not_said_to_cure_random_walks():
     walks = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)).cumsum(axis=0), columns=["x", "y"])
     found = results(walks.assign(t=range(100)), ["x"], time="t", errors={"hac": 4})
-    assert (found["verdict"], "changes between periods" in finding(found, "autocorrelation")["action"]) == (
-        "review",
-        True,
-    )
+    assert (found["verdict"], found["findings"][0]["code"]) == ("review", "common_trend")
+    assert "response: diff(y)" in found["findings"][0]["yaml"]
 
 
 def test_clustered_errors_of_the_clusters_own_levels_stay_off_page_one():

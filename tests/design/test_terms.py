@@ -117,7 +117,10 @@ def test_every_row_is_accounted_for_once():
         exclude=[{"id": 7, "reason": "Spilt"}],
         models={"more": {"predictors": ["g"]}},
     )["data"]
-    assert (data["rows_used"], data["dropped"]) == (45, {"where": 1, "excluded": 1, "missing": 2, "zero_weight": 1})
+    assert (data["rows_used"], data["dropped"]) == (
+        45,
+        {"where": 1, "excluded": 1, "missing": 2, "no_lag": 0, "zero_weight": 1, "held_out": 0},
+    )
 
 
 DAILY = linear(60).assign(day=pd.date_range("2024-01-01", periods=60))

@@ -41,9 +41,12 @@ def test_the_kinds_of_response(response, plain, transformed):
 @pytest.mark.parametrize("status", ["warn", "fail"])
 def test_a_count_has_an_uneven_spread_if_that_check_fails(status):
     found = stub(
-        challenges__response=COUNT, study__scale__is_linear=True, every_check={"breusch_pagan": stub(status=status)}
+        challenges__response=COUNT,
+        study__config__focus=(),
+        study__scale__is_linear=True,
+        every_check={"breusch_pagan": stub(status=status)},
     )
-    assert list(evidence.limited_response(found)) == [evidence.Limited("count", COUNT, status == "fail")]
+    assert list(evidence.limited_response(found)) == [evidence.Limited("count", COUNT, status == "fail", False)]
     assert list(evidence.limited_response(found.but(study__scale__is_linear=False))) == []
 
 

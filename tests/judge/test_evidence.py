@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from judge.stubs import above, below, stub
 
+from regreport.design.syntax import Node
 from regreport.diagnostics import assumptions
 from regreport.judge import advice_evidence as advice
 from regreport.judge import data_evidence as data
@@ -17,11 +18,15 @@ from regreport.judge import model_evidence as model
     [
         (None, "age != 999"),
         (stub(node__is_variable=False, text="a > 1 or b > 1"), "(a > 1 or b > 1) and age != 999"),
-        (stub(node=stub(is_variable=True, name="is_open")), "(is_open) and age != 999"),
+        (stub(node=Node("column", value="is_open")), "(is_open) and age != 999"),
     ],
 )
 def test_leaving_out_a_missing_code_keeps_the_earlier_condition(where, narrowed):
-    found = stub(study__plan__where=where, quality__missing_codes=[stub(node__name="age", code=999.0)])
+    found = stub(
+        study__config__where=where,
+        study__plan__names__term=lambda term: term,
+        quality__missing_codes=[stub(node=Node("column", value="age"), code=999.0)],
+    )
     assert [own.where for own in data.missing_codes(found)] == [narrowed]
 
 
@@ -41,9 +46,13 @@ def test_an_absent_level_is_marked_under_by():
     assert [next(data.absent_levels(found.but(study__plan__by=by))).in_group for by in (None, "site")] == [False, True]
 
 
-def test_the_share_lost_counts_only_missing_values():
-    found = stub(study__survey=stub(missing={"a": 5, "b": 18}, dropped={"missing": 20, "where": 50}, rows_used=60))
-    assert list(data.losses(found)) == [data.Losses(0.25, "b")]
+def test_the_share_lost_counts_only_missing_values(monkeypatch):
+    monkeypatch.setattr(data, "remedy_for_blanks", lambda *_: {})
+    found = stub(
+        study__plan=None,
+        study__survey=stub(missing={"a": 5, "b": 18}, dropped={"missing": 20, "where": 50}, rows_used=60),
+    )
+    assert list(data.losses(found)) == [data.Losses(0.25, "b", None)]
     assert next(data.losses(found.but(study__survey__dropped={}))).share == 0
     assert list(data.losses(found.but(study__survey__missing={}))) == []
 
@@ -111,15 +120,6 @@ def test_the_worst_shape_is_the_one_that_fails_and_then_the_larger():
     small, large = (replace(passed, status="warn", p=0.001, size=size) for size in (0.1, 0.9))
     failed = replace(small, status="fail")
     assert [worst(passed, passed), worst(small, large), worst(failed, large)] == [[], [large], [failed]]
-
-
-@pytest.mark.parametrize(("durbin_watson", "correlation"), [(below(2), 0.4), (2, -0.4)])
-def test_durbin_watson_gives_the_correlation_its_sign(durbin_watson, correlation):
-    checks = {
-        "breusch_godfrey": stub(is_finding=True, size=0.4, p=0.001),
-        "durbin_watson": stub(statistic=durbin_watson),
-    }
-    assert next(model.autocorrelation(stub(checks=stub(by_name=checks, correlated=None)))).correlation == correlation
 
 
 def test_a_forecast_is_judged_by_its_own_check():

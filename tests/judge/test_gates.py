@@ -3,6 +3,7 @@
 import datetime
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 import msgspec
 import pytest
@@ -10,6 +11,9 @@ from judge.stubs import stub
 
 from regreport.config.load import load_config
 from regreport.config.schema import Gates
+from regreport.data.table import Column
+from regreport.design.survey import Survey
+from regreport.design.syntax import Node
 from regreport.errors import Refusal
 from regreport.judge.codes import BASELINE_CODES, CODES, check_codes, impossible_codes
 from regreport.judge.gates import STATISTICS, Subject, is_within, judge_gates, needs_baseline, verdict_of
@@ -17,9 +21,10 @@ from regreport.judge.gates import STATISTICS, Subject, is_within, judge_gates, n
 TODAY = datetime.date(1970, 1, 31)
 FOUND = stub(
     study__fit=stub(n=60, df=57, r_squared=0.5, design__terms=["a", "b"], kept_of=lambda _: [1]),
-    study__survey=stub(rows_read=100, rows_used=60, dropped={"where": 20, "missing": 20}),
+    study__survey=Survey(100, 60, {"where": 20, "missing": 20}, {}, {}, {}, {}, {}, ()),
     study__config=stub(baseline=None),
-    study__plan__time="day",
+    study__plan=stub(time=Node("column", value="day"), columns={"day": Column("date")}, config__gates__require=()),
+    holdout=None,
     study__spread=lambda _: stub(high=20.5),
     collinearity__worst__per_df=7.0,
     every_check=defaultdict(lambda: stub(status="pass")),
@@ -75,7 +80,9 @@ def test_only_rounding_is_forgiven():
 
 
 def test_without_a_filter_every_row_counts_towards_the_share_dropped():
-    assert gate(FOUND.but(study__survey__dropped={}), max_dropped=1).value == pytest.approx(0.4)
+    assert gate(FOUND.but(study__survey=replace(FOUND.study.survey, dropped={})), max_dropped=1).value == pytest.approx(
+        0.4
+    )
 
 
 def test_a_date_in_the_future_is_as_old_as_it_is_far():

@@ -15,7 +15,7 @@ FOUND = stub(
         omitted__trial__estimates=["column"],
         clustering__estimates=["clusters"],
     ),
-    checks=stub(correlated=None, uneven__estimates=["errors"]),
+    checks=stub(series=None, correlated=None, uneven__estimates=["errors"]),
     influence__deletions=[stub(ids=ids, changes=[], estimates=[ids]) for ids in (["7", "8"], ["7"], [])],
 )
 

@@ -4,12 +4,13 @@ import math
 from dataclasses import replace
 
 import pytest
-from judge.stubs import stub
+from judge.stubs import Stub, stub
 
 from regreport.judge import ranking, rules
 from regreport.judge.ranking import Entrant, Ranking, agreeing, rank_models, recommend
 from regreport.judge.rule import Raised
 from regreport.judge.transforms import Suggested, judge_transforms
+from regreport.measures import Measures
 from regreport.model.offers import Offer
 
 DECLARED = Entrant("declared", 100.0)
@@ -68,20 +69,28 @@ def finding(offer=None, severity="caution", rule=rules.TRANSFORM, **more):
     return Raised(rule, None, None, severity, None, offer, frozenset(), **more)
 
 
+class Found(Stub):
+    alternatives = Measures.alternatives
+
+
 @pytest.fixture
 def found(monkeypatch):
     monkeypatch.setattr(ranking, "story_of", lambda _: stub(standing={"scale", "column"}))
-    return stub(
-        study__fit=stub(overfull=False, aliased=[]),
-        study__config=stub(goal="explain", ridge__penalty=None),
-        study__scale__steps=(),
-        declared=model("declared", 100),
-        models=[],
-        challenges__trials={},
-        selection=None,
-        merging=None,
-        remedies=stub(dependency=None, dropped=None),
-        ridge__trial=None,
+    return Found(
+        **vars(
+            stub(
+                study__fit=stub(overfull=False, aliased=[]),
+                study__config=stub(goal="explain", ridge__penalty=None),
+                study__scale__steps=(),
+                declared=model("declared", 100),
+                models=[],
+                challenges__trials={},
+                selection=None,
+                merging=None,
+                remedies=stub(dependency=None, dropped=None),
+                ridge__trial=None,
+            )
+        )
     )
 
 

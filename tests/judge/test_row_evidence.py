@@ -41,7 +41,7 @@ def outliers(monkeypatch):
         deletions = [stub(ids=["a"]), stub(ids=[], sigma=1.5, checks=after)]
         found = stub(
             influence=stub(rows=named, outliers=len(named), deletions=deletions),
-            study__config__accept=[stub(finding=code, subject=name) for code, name in waived],
+            study__waivers=[stub(finding=code, subject=name) for code, name in waived],
             study__fit=stub(sigma=2.0, n=50),
             every_check={own.name: own for own in before},
         )
@@ -122,7 +122,7 @@ def test_leaving_out_is_not_offered_at_a_bound_or_without_an_id_of_its_own(
     sample = Rows({"row": range(20), "y": [0, 0, *range(1, 19)]})
     names = stub(labels=lambda frame: stub(texts=lambda: [f"n{row}" if row < 19 else None for row in frame.row]))
     found = stub(
-        study=stub(sample=sample, scale__base="y", row_names=names, config__exclude=[{"id": "earlier"}]),
+        study=stub(sample=sample, scale__base="y", row_names=names, group=None, config__exclude=[{"id": "earlier"}]),
         challenges__response=stub(share_at_bound=share_at_bound, bound=0),
         influence__extremes__frame=sample.take([5, 0]),
         quality__repeated_ids=repeats,
@@ -145,6 +145,6 @@ def test_a_pair_is_blamed_only_for_what_neither_row_changes_alone():
 def test_a_row_with_leverage_one_either_carries_a_slope_or_is_only_fitted_exactly():
     carriers = [stub(id=name, leverage=1, carries=["x"]) for name in "abcd"]
     others = [stub(id="e", leverage=1, carries=[]), stub(id="f", leverage=below(1), carries=[])]
-    found = stub(influence__rows=[*others, *carriers])
+    found = stub(influence__rows=[*others, *carriers], study=stub(survey__counts={}, plan__config__columns={}))
     assert rows.slope_carriers(found) == carriers[:3]
-    assert list(rows.fitted_exactly(found)) == [["e"]]
+    assert list(rows.fitted_exactly(found)) == [rows.Exact(["e"], [], None)]

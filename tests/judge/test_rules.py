@@ -142,7 +142,8 @@ def test_a_binary_response():
 )
 def test_a_limited_response_is_serious_unless_it_is_a_tame_count(fields, is_ill_suited):
     response = stub(share_at_bound=below(0.3), share_impossible=below(0.02))
-    evidence = stub(kind="count", response=response, has_uneven_spread=False).but(**fields)
+    evidence = stub(kind="count", response=response, has_uneven_spread=False, is_allowed_for=False).but(**fields)
+    assert rules.LIMITED_RESPONSE.severity(evidence.but(is_allowed_for=True)) == (CAUTION if is_ill_suited else None)
     found = rules.LIMITED_RESPONSE.severity(evidence), rules.SMALL_COUNTS.severity(evidence)
     assert found == ((SERIOUS, None) if is_ill_suited else (None, CAUTION))
 
@@ -240,7 +241,7 @@ def test_non_normality():
 
 
 def test_autocorrelation():
-    evidence = stub(correlation=below(0.7), remedy=stub(changes=[], widening=2))
+    evidence = stub(correlation=below(0.7), in_panel=False, remedy=stub(changes=[], widening=2))
     graded(rules.DRIFTING_ERRORS, evidence, case(None), case(SERIOUS, correlation=0.7))
     graded(
         rules.AUTOCORRELATION,
@@ -327,8 +328,8 @@ def test_an_influential_row():
 
 
 def test_rows_that_are_fitted_exactly():
-    assert [rules.FITTED_EXACTLY.severity(ids) for ids in ([], ["7"])] == [None, CAUTION]
-    assert [rules.FITTED_EXACTLY.subject(ids) for ids in (["7"], ["7", "8"])] == ["7", None]
+    assert rules.FITTED_EXACTLY.severity(stub(ids=["7"])) == CAUTION
+    assert [rules.FITTED_EXACTLY.subject(stub(ids=ids)) for ids in (["7"], ["7", "8"])] == ["7", None]
 
 
 def test_an_omitted_variable():

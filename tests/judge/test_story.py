@@ -24,9 +24,15 @@ def story(rivals, **fields):
         spread__ratio=3,
         group=stub(is_one_sided=False, count=3, trial=trial),
         omitted=stub(trial__changes=[], conclusions__study__alpha=0.05),
-        conclusions__study__plan__focus=[],
+        conclusions__study=stub(plan__focus=[], config__goal="explain"),
     )
     return story_of(stub(challenges=challenges.but(**fields), declared__error__rmse=1.0))
+
+
+@pytest.mark.parametrize(("error", "leader"), [(1.09, "scale"), (1.11, None)])
+def test_a_model_that_is_to_predict_gets_no_power_that_predicts_clearly_worse(error, leader):
+    trial = {"narrowing": 0.3, "model__error__rmse": error}
+    assert story({"scale": rival(50)}, trial=trial, conclusions__study__config__goal="predict").leader == leader
 
 
 def test_without_rivals_there_is_no_story():

@@ -47,8 +47,9 @@ def test_predictions_flag_both_kinds_of_extrapolation():
 
 
 def test_an_unseen_level_is_not_predicted():
-    with pytest.raises(Refusal, match="'z' as its g"):
-        results(linear(), predict=[{"a": 1, "b": 5, "g": "z"}])
+    (row,) = results(linear(), predict=[{"a": 1, "b": 5, "g": "z"}])["predictions"]
+    assert row["fit"] is None
+    assert "g" in row["extrapolation"].split()
 
 
 def test_rows_to_predict_may_come_from_a_file(tmp_path):

@@ -95,7 +95,7 @@ def _clustering(e: Clustered, found: Measures) -> Said:
 
 @words_for(rules.TRANSFORM)
 def _transform(e: Explanation[Candidate], found: Measures) -> Said:
-    return outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Suggested, not applied:"
+    return outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Fit this form in place of the declared one:"
 
 
 @words_for(rules.CURVE)
@@ -107,7 +107,7 @@ def _curve(e: Explanation[Curve], found: Measures) -> Said:
         "levels": f"The few values of {label} do not lie on a line.",
     }
     opening = f"With {curve.text}{' added' if curve.kind == 'hinge' else ''}"
-    return f"{shapes[curve.kind]} {outcome(e, found, opening)}", "Suggested, not applied:"
+    return f"{shapes[curve.kind]} {outcome(e, found, opening)}", "Fit the curve in place of the line:"
 
 
 @words_for(rules.INTERACTION)
@@ -122,7 +122,10 @@ def _interaction(e: Explanation[Slopes], found: Measures) -> Said:
             for estimate, value in zip(case.estimates, case.values, strict=True)
         ]
         opening += f": that of {case.estimates[0].name} is {ends[0]}, and {ends[1]}"
-    return f"{opening}. {outcome(e, found, f'With {own.term} added')}", "Suggested, not applied:"
+    return (
+        f"{opening}. {outcome(e, found, f'With {own.term} added')}",
+        "Add the interaction, and state the effect for each case:",
+    )
 
 
 @words_for(rules.WEIGHTS)
