@@ -15,6 +15,7 @@ from regreport.stats.hashing import seeded_uniform
 MOSTLY_PRESENT = 0.7
 MIN_ROWS = 12
 RESTATES = 0.98  # rank correlation
+NAMESAKE = 0.8  # the same, for a column that has the response's name in its own
 FUNCTION = 0.9  # Chatterjee's ξ
 MOST_PARTS = 60
 EXACT = 1e-4  # of the response's variance
@@ -39,12 +40,13 @@ def spare_columns(study: Study) -> list[Spare]:
     declared = [node for node in study.plan.declared.inputs() if not study.is_category(node)]
     known = np.column_stack([y, *(numbers(node, frame) for node in declared[:MOST_PARTS])])
     ranked = np.column_stack([_ranks(column) for column in known.T])
+    sources = study.response.node.sources()
     by_response = np.lexsort([seeded_uniform(frame.row, study.config.seed), y])
     usable = [
         own
         for own in _readable(study)
         if not (_restates(own, ranked) or _is_cut_from(own, y) or _is_function_of(own, by_response))
-        and not any(_is_later_reading(own.name, name) for name in study.response.node.sources())
+        and not any(_is_later_reading(own.name, name) or _is_namesake(own, name, ranked) for name in sources)
     ]
     parts = _parts_of(y, known[:, 1:], usable)
     return [own for own in usable if own.name not in parts]
@@ -81,13 +83,13 @@ def _ranks(column: Floats) -> Floats:
     return np.asarray((np.cumsum(counts) - counts / 2)[codes], float)
 
 
-def _restates(spare: Spare, ranked: Floats) -> bool:
+def _restates(spare: Spare, ranked: Floats, least: float = RESTATES) -> bool:
     """In other units, or through a function that keeps the order."""
     if spare.numbers is None:
         return False
     own, others = _ranks(spare.numbers), ranked[spare.present]
     own, others = own - own.mean(), others - others.mean(axis=0)
-    return bool((np.abs(own @ others) > RESTATES * np.sqrt(own @ own * (others**2).sum(axis=0))).any())
+    return bool((np.abs(own @ others) > least * np.sqrt(own @ own * (others**2).sum(axis=0))).any())
 
 
 def _is_function_of(spare: Spare, order: Ints) -> bool:
@@ -99,6 +101,12 @@ def _is_function_of(spare: Spare, order: Ints) -> bool:
     at_least = (rows - at_most + counts[codes]).astype(float)
     jumps = np.abs(np.diff(at_most[(np.cumsum(spare.present) - 1)[order[spare.present[order]]]])).sum()
     return bool(1 - rows * jumps / (2 * at_least @ (rows - at_least)) > FUNCTION)
+
+
+def _is_namesake(spare: Spare, response: str, ranked: Floats) -> bool:
+    """As price is to real_price: the same measure, adjusted."""
+    shorter, longer = sorted((spare.name.casefold(), response.casefold()), key=len)
+    return len(shorter) >= 3 and shorter in longer and _restates(spare, ranked[:, :1], NAMESAKE)
 
 
 def _is_later_reading(name: str, response: str) -> bool:

@@ -191,7 +191,7 @@ def _words(name: str) -> set[str]:
 
 def _numbered(name: str, profile: _Profile) -> str | None:
     """Whole numbers that measure nothing: "id" if they name the rows, and "code" if they name kinds."""
-    if not profile.whole:
+    if not profile.whole or _words(name) & {*_CALENDAR_WORDS, "time", "period", "t", "x"}:
         return None
     is_named = bool(_words(name) & _CODE_WORDS or _ID_NAME.fullmatch(name) or re.fullmatch("[A-Z]{1,3}ID", name))
     if profile.unique and profile.rows >= 20 and (is_named or profile.counts_up):

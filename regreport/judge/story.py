@@ -10,12 +10,14 @@ from regreport.challenges.run import Challenges
 from regreport.measures import Measures
 
 HANDICAP: dict[Kind, float] = {"rows": 6, "curve": 6, "slopes": 10}  # a power is plainer, and a wrong scale makes each
+UNSEARCHED = ("column", "trend", "season")  # their shape is given, so they cannot bend to some rows
 TAILS_MARGIN = 4  # by which a list of bad rows must beat heavy tails
 REMAINING = 0.2  # of an explanation's gain: with less beside another, that other explains it
 LEAST_NARROWING = 0.05  # for a power that predicts no better
+LEAST_FALL = 0.01  # in the error, to count as predicting better
 LEAST_RATIO = 3  # of the errors' spread across the data, for weights
 GROSS_NARROWING = 0.5
-MOST_WORSENING = 0.1  # of the error, for a power in a model that is to predict
+MOST_WORSENING = 0.1  # of the error, for a power or weights in a model that is to predict
 DECISIVE = 25  # a lead in gain
 MANY_ROWS = 10
 
@@ -57,8 +59,12 @@ def _is_contender(kind: Kind, rival: Rival, challenges: Challenges, declared_err
         return False
     if kind == "spread" and not (challenges.spread and challenges.spread.ratio >= LEAST_RATIO):
         return False
-    predicts_better = trial.model is not None and trial.model.error.rmse < declared_error
-    if kind == "scale" and challenges.conclusions.study.config.goal == "predict" and trial.model is not None:
+    predicts_better = trial.model is not None and trial.model.error.rmse < (1 - LEAST_FALL) * declared_error
+    if (
+        kind in ("scale", "spread")
+        and challenges.conclusions.study.config.goal == "predict"
+        and trial.model is not None
+    ):
         return rival.own_gain > 0 and trial.model.error.rmse < (1 + MOST_WORSENING) * declared_error
     return rival.own_gain > 0 and (kind != "scale" or predicts_better or trial.narrowing >= LEAST_NARROWING)
 
@@ -78,7 +84,7 @@ def ranked(rivals: Mapping[Kind, Rival], barred: Collection[str] = ()) -> Story:
         """Its extra terms have no support once the rows are gone."""
         return "rows" in rivals and "rows" not in barred and rivals[kind].adds_terms and not remains(kind, "rows")
 
-    eligible = [kind for kind in rivals if kind not in barred and not (kind != "column" and bends_to_the_rows(kind))]
+    eligible = [kind for kind in rivals if kind not in barred and (kind in UNSEARCHED or not bends_to_the_rows(kind))]
     if not eligible:
         return Story(None, frozenset(), frozenset())
     leader = max(eligible, key=lambda kind: rivals[kind].gain - HANDICAP.get(kind, 0))
