@@ -35,7 +35,7 @@ class Picture:
     titles: Sequence[str] = ()  # of its panels
 
 
-def figure_pictures(figure: Figure | ScatterMatrix, width: int, accent: str) -> Iterator[Picture]:
+def figure_pictures(figure: Figure | ScatterMatrix, width: int, accent: str, compact: bool) -> Iterator[Picture]:
     """One for each row of panels, so that a page may break between them."""
     if isinstance(figure, ScatterMatrix):
         yield _side_by_side([draw_matrix(figure, "matrix", width, accent)], [])
@@ -44,7 +44,7 @@ def figure_pictures(figure: Figure | ScatterMatrix, width: int, accent: str) -> 
     panel_width = (width + _GUTTER) // columns - _GUTTER
     for panels in arrange(figure, columns, panel_width):
         titles = [panel.title for panel in panels if panel.title]
-        yield _side_by_side(draw_row(panels, "row", panel_width, accent), titles)
+        yield _side_by_side(draw_row(panels, "row", panel_width, accent, compact), titles)
 
 
 def logo_picture(logo: bytes, name: str, most_width: float, most_height: float) -> Picture:

@@ -56,7 +56,7 @@ def answered():
         findings=[replace(samples.OUTLIER, evidence="runs", action="Exclude it:"), samples.SYMPTOM],
         more_findings=3,
     )
-    sections = [*report.sections, Section("findings", "All findings", "There are five.")]
+    sections = [*report.sections, Section("findings", "All findings", "There are five.", findings=[samples.OUTLIER])]
     return written(replace(report, summary=summary, sections=sections))
 
 
@@ -107,8 +107,8 @@ def test_libreoffice_converts_it_with_awkward_names(needs, answered, tmp_path):
     expected = [
         "Review needed",
         "R² > 0.9",
-        "Distance holds up",
-        "Exclude it. See Table",
+        "Figure 1 Distance holds up",
+        "Exclude it. Evidence in Table 3.",
         "3 more findings",
         "section 6",
     ]

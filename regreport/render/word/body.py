@@ -1,8 +1,6 @@
 """Puts the numbered report into a Word document, from its title to its last section."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 
 from docx.document import Document
@@ -15,10 +13,8 @@ from regreport.document import (
     Code,
     Equation,
     Facts,
-    Figure,
     Finding,
     Heading,
-    ScatterMatrix,
     SignOff,
     Summary,
     Table,
@@ -26,7 +22,7 @@ from regreport.document import (
 from regreport.render.captions import whole_caption
 from regreport.render.colours import readable
 from regreport.render.look import Look
-from regreport.render.numbered import Numbered, NumberedReport, NumberedSection
+from regreport.render.numbered import ALL_FINDINGS, LinkedFinding, Numbered, NumberedReport, NumberedSection, Reference
 from regreport.render.page import TEXT_WIDTH
 from regreport.render.raster import figure_pictures, logo_picture
 from regreport.render.tables import set_table
@@ -76,22 +72,22 @@ class Body:
             tables.add_headline(self._document, summary.figures)
         if summary.effects:
             self._blocks([Heading("What the model says"), Bullets(summary.effects)])
-        self._blocks([*summary.tables, *filter(None, [summary.figure])])
+        self._blocks(self._numbered.summary_blocks, compact=True)
         if summary.findings or summary.more_findings:
             self._add("What needs attention", "Heading 2")
         for finding in summary.findings:
-            # A closing colon leads to the YAML, which is further in.
-            in_words = replace(finding, action=re.sub(":$", ".", finding.action))
-            self._refer_to_evidence(self._finding(in_words), finding)
+            self._finding(finding)
         if summary.more_findings:
-            self._more_findings(summary.more_findings)
+            self._more_findings(summary)
         if summary.changes:
             self._blocks([Heading("Since the last run"), summary.changes])
         self._comment(self._numbered.commentary)
 
-    def _more_findings(self, more: int) -> None:
-        paragraph = self._add(f"And {wording.count(more, 'more finding')}.", "Remark")
-        self._refer_to_section(paragraph, " All are listed in section\u00a0", "findings")
+    def _more_findings(self, summary: Summary) -> None:
+        noun = "more finding" if summary.findings else "finding"
+        paragraph = self._add(f"{wording.count(summary.more_findings, noun)}, not shown on this page.", "Remark")
+        if full_list := next((each for each in self._numbered.sections if each.key == ALL_FINDINGS), None):
+            _refer(paragraph, "All are in", full_list.reference)
 
     def _contents(self) -> None:
         """It starts a page, and gives no page numbers: only Word could know them."""
@@ -101,14 +97,14 @@ class Body:
             entries = [self._add(style="toc 1") for _ in sections]
             markup.begin_field(entries[0], r'TOC \o "1-1" \h \n')
             for entry, section in zip(entries, sections, strict=True):
-                markup.add_link(entry, f"{section.number}\t{section.title}", _section_bookmark(section))
+                markup.add_link(entry, f"{section.number}\t{section.title}", _bookmark(section.reference))
             markup.end_field(entries[-1])
         if left_out := self._numbered.left_out:
             self._add(f"The config leaves out these sections: {'; '.join(left_out)}.", "Remark")
 
     def _section(self, section: NumberedSection) -> None:
         heading = self._add(style="Heading 1")
-        with markup.bookmarked(heading, _section_bookmark(section), next(self._bookmarks)):
+        with markup.bookmarked(heading, _bookmark(section.reference), next(self._bookmarks)):
             heading.add_run(shown(section.title))
         if section.lead:
             self._add(section.lead, "Lead").paragraph_format.keep_with_next = bool(section.blocks or section.findings)
@@ -132,24 +128,11 @@ class Body:
         paragraph.add_run("Accepted" if finding.accepted else severity.capitalize(), style_of_status(severity))
         action = f"Rated {finding.severity}, and accepted: {finding.accepted}" if finding.accepted else finding.action
         paragraph.add_run(f"\u2002{shown(finding.message)}" + (f"\n{shown(action)}" if action else ""))
+        if isinstance(finding, LinkedFinding) and finding.link:
+            _refer(paragraph, "Evidence in", finding.link)
         return paragraph
 
-    def _refer_to_evidence(self, paragraph: Paragraph, finding: Finding) -> None:
-        for block in (block for section in self._numbered.sections for block in section.blocks):
-            if isinstance(block, Numbered) and finding.evidence and _key(block) == finding.evidence:
-                paragraph.add_run(" See ")
-                markup.add_field(paragraph, rf"REF {_bookmark(block)} \h", f"{_kind(block)} {block.number}")
-                paragraph.add_run(".")
-                return
-        self._refer_to_section(paragraph, " The evidence is in section\u00a0", finding.section)
-
-    def _refer_to_section(self, paragraph: Paragraph, words: str, key: str) -> None:
-        if section := next((each for each in self._numbered.sections if each.key == key), None):
-            paragraph.add_run(words)
-            markup.add_field(paragraph, rf"REF {_section_bookmark(section)} \r \h", section.number)
-            paragraph.add_run(".")
-
-    def _blocks(self, blocks: Sequence[Block | Numbered]) -> None:
+    def _blocks(self, blocks: Sequence[Block | Numbered], compact: bool = False) -> None:
         for block in blocks:
             match block:
                 case str():
@@ -169,30 +152,28 @@ class Body:
                     tables.add_facts(self._document, pairs)
                 case SignOff(roles) if roles:
                     tables.add_sign_off(self._document, roles)
-                case Numbered(_, content):
-                    self._exhibit(content, self._label(block))
-                case Table() | Figure() | ScatterMatrix():
-                    self._exhibit(block, self._add(style="Caption"))
+                case Numbered():
+                    self._exhibit(block, compact)
 
-    def _label(self, block: Numbered) -> Paragraph:
-        """The number is a field, so Word counts on from the captions of the document that it is pasted into."""
-        caption, kind = self._add(style="Caption"), _kind(block)
-        with markup.bookmarked(caption, _bookmark(block), next(self._bookmarks)):
-            caption.add_run(f"{kind} ", "Caption Label")
-            markup.add_field(caption, rf"SEQ {kind} \* ARABIC", block.number, "Caption Label")
-        caption.add_run("\u2002")
-        return caption
-
-    def _exhibit(self, content: Table | Figure | ScatterMatrix, caption: Paragraph) -> None:
+    def _exhibit(self, block: Numbered, compact: bool) -> None:
+        content = block.content
         if isinstance(content, Table):
-            table = set_table(content, 0, TEXT_WIDTH)
-            caption.add_run(shown(whole_caption(table)))
+            table = set_table(content, block.number, TEXT_WIDTH)
+            self._caption("Table", block, whole_caption(table))
             tables.add_results(self._document, table)
             return
-        caption.add_run(shown(content.caption))
-        for picture in figure_pictures(content, TEXT_WIDTH, readable(self._look.accent)):
+        self._caption("Figure", block, content.caption)
+        for picture in figure_pictures(content, TEXT_WIDTH, readable(self._look.accent), compact):
             description = " ".join([*(f"{title}." for title in picture.titles), content.caption])
             markup.add_picture(self._add(style="Figure"), picture, description)
+
+    def _caption(self, kind: str, block: Numbered, text: str) -> None:
+        """The number is a field, so Word counts on from the captions of the document that it is pasted into."""
+        caption = self._add(style="Caption")
+        with markup.bookmarked(caption, _bookmark(block.reference), next(self._bookmarks)):
+            caption.add_run(f"{kind} ", "Caption Label")
+            markup.add_field(caption, rf"SEQ {kind} \* ARABIC", block.number, "Caption Label")
+        caption.add_run(f"\u2002{shown(text)}")
 
 
 def _paragraphs(text: str) -> Iterator[str]:
@@ -200,17 +181,17 @@ def _paragraphs(text: str) -> Iterator[str]:
     return (part.strip().replace("\n", " ") for part in text.split("\n\n") if part.strip())
 
 
-def _kind(block: Numbered) -> str:
-    return "Table" if isinstance(block.content, Table) else "Figure"
+def _refer(paragraph: Paragraph, words: str, reference: Reference) -> None:
+    """A caption's bookmark holds its whole label, and a heading's gives only the number."""
+    kind, number = reference.label.split()
+    if kind == "section":
+        paragraph.add_run(f" {words} {kind}\u00a0")
+        markup.add_field(paragraph, rf"REF {_bookmark(reference)} \r \h", number)
+    else:
+        paragraph.add_run(f" {words} ")
+        markup.add_field(paragraph, rf"REF {_bookmark(reference)} \h", reference.label)
+    paragraph.add_run(".")
 
 
-def _key(block: Numbered) -> str:
-    return "" if isinstance(block.content, ScatterMatrix) else block.content.key
-
-
-def _bookmark(block: Numbered) -> str:
-    return f"_Ref_{_kind(block)}_{block.number}"
-
-
-def _section_bookmark(section: NumberedSection) -> str:
-    return f"_Ref_Section_{section.number}"
+def _bookmark(reference: Reference) -> str:
+    return f"_Ref_{reference.label.replace(' ', '_')}"

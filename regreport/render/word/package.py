@@ -34,7 +34,7 @@ _SETTINGS = (
 
 def write(job: Job) -> Document:
     report, moment = job.numbered.report, job.numbered.moment
-    date = f"{moment.day} {moment:%B %Y}" if moment else ""
+    date = job.page.variables["date"]  # as the HTML spells it, whatever the locale
     document = _blank_document()
     define_styles(document, job.look.accent)
     document.core_properties.title = one_line(report.title)[:_LONGEST_PROPERTY]
