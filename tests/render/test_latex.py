@@ -1,9 +1,11 @@
 import re
+import shutil
 import subprocess
 
 from render import sample_reports as samples
 
 from regreport.document import Link, Number, Status, Table
+from regreport.render.fonts import font_path
 from regreport.render.latex import table_tex
 
 NAMES = [
@@ -56,7 +58,8 @@ def test_pdflatex_prints_users_text_as_it_is_and_keeps_to_the_page(needs, tmp_pa
 def test_other_scripts_are_left_to_lualatex_and_the_file_says_so(needs, tmp_path):
     table = Table("foreign", "Names.", ["Name"], [[name] for name in [*samples.FOREIGN[:2], *NAMES[:2]]])
     assert b"LuaLaTeX" in table_tex(table)
-    text = compiled("lualatex", [table], tmp_path, needs, r"\usepackage{fontspec}\setmainfont{DejaVu Serif}")
+    shutil.copy(font_path("sans"), tmp_path)
+    text = compiled("lualatex", [table], tmp_path, needs, r"\usepackage{fontspec}\setmainfont{sans.ttf}")
     assert [name for [name] in table.rows if name not in text] == []
 
 
