@@ -61,7 +61,7 @@ def check_signatures(
 
 def _certificates_in(path: Path) -> list[Certificate]:
     try:
-        certificates = load_certs_from_pemder([path])  # type: ignore[no-untyped-call]
+        certificates = load_certs_from_pemder([path])
         return [certificate for certificate in certificates if certificate.native]  # parsing waits until asked
     except (ValueError, TypeError):
         raise WrongOption(f"{path} is not a certificate. Give --trust one in PEM or DER form.") from None
