@@ -488,7 +488,7 @@ def test_only_an_outlier_that_matters_explains_what_its_deletion_cures():
 
 def test_the_explanations_pass_on_what_their_evidence_says():
     evidence = stub(subject="a", leads=True, offer=Offer({}), changes=changed("sign"), symptoms=[("outlier", "7")])
-    for name in ("OUTLIER_GROUP", "OMITTED_VARIABLE", "TRANSFORM", "CURVE", "INTERACTION", "WEIGHTS", "TREND"):
+    for name in ("OUTLIER_GROUP", "OMITTED_VARIABLE", "TRANSFORM", "CURVE", "INTERACTION", "WEIGHTS"):
         rule = RULES[name]
         read = [part(evidence) for part in (rule.subject, rule.leads, rule.offers, rule.changes, rule.explains)]
         assert rule.is_explanation

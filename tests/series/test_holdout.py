@@ -67,7 +67,7 @@ def test_one_row_is_enough_and_a_log_is_stated_in_per_cent():
     result = analyse(TABLE[:37], ["a", "b"], "log(y)", **LATER)
     (miss,), reach = by_formula(TABLE[:36], TABLE[36:37], lambda table: np.log(table.y))
     assert result.to_dict()["holdout"]["median_ratio"] == pytest.approx(np.exp(-miss))
-    low, high = (f"{100 * np.expm1(miss + own):.1f}%".replace("-", "−") for own in (-reach, reach))
+    low, high = (f"{100 * np.expm1(miss + own):.0f}%".replace("-", "−") for own in (-reach, reach))
     assert f"(95% CI {low} to {high})" in result._run.report.summary.effects[0]
 
 
@@ -78,6 +78,7 @@ def test_held_out_rows_play_no_part_in_the_fit_or_any_search():
     wild.loc[40:, "g"] = "new"
     first, second = (results(own, ["a", "spline(b, 2)", "g"], **LATER) for own in (table, wild))
     for found in (first, second):
+        del found["data"]["sha256"]
         found["findings"] = [own for own in found["findings"] if own["subject"] != "holdout"]
     assert any(own["yaml"] for own in first["findings"])
     assert [key for key in first if first[key] != second[key]] == ["holdout"]
