@@ -33,7 +33,7 @@ def size(text):
     return float(text.replace("×10", "e").translate(PLAIN))
 
 
-def broken_sentences(result):
+def broken_sentences(result, columns):
     found, summary = result.to_dict(), result._run.report.summary
     text = f"{summary.reason} {words(result)}"
     open_findings = [own for own in found["findings"] if own["severity"] == "serious" and not own["accepted"]]
@@ -53,7 +53,7 @@ def broken_sentences(result):
     for way, before, after in re.findall(rf"(falls|rises) from ({NUMBER}) to ({NUMBER})", text):
         if not (size(after) < size(before) if way == "falls" else size(after) > size(before)):
             yield f"something {way} from {before} to {after}"
-    undefined = "|".join({"nan", "inf"} - set(result._run.analysis.study.plan.names.columns))
+    undefined = "|".join({"nan", "inf"} - set(columns))
     if slip := re.search(rf"\b({undefined})\b|days since 1970|−0(\.0+)?\b(?![.,]?\d)", text):
         yield f"the text has '{text[max(slip.start() - 60, 0) : slip.end()]}'"
     counts = {name: own.get("levels") or {} for name, own in found["profile"].items()}
@@ -63,7 +63,7 @@ def broken_sentences(result):
             yield f"page one headlines a level of {name} with a handful of rows"
 
 
-def broken_advice(result, config, table):
+def broken_advice(result, config):
     found = result.to_dict()
     offers = [(own, yaml.safe_load(own["yaml"])) for own in found["findings"] if own["yaml"]]
     models = [change for _, change in offers if MODEL_KEYS & change.keys()]
@@ -75,7 +75,7 @@ def broken_advice(result, config, table):
         for row in change.get("exclude", []):
             row["reason"] = "Checked"
         try:
-            after = regreport.analyze(config | change, data=table).to_dict()
+            after = regreport.analyze(config | change).to_dict()
         except regreport.Refusal as refusal:
             yield f"the offer of {finding['code']} is refused: {refusal}"
             continue
@@ -107,7 +107,7 @@ def broken(name):
             result = regreport.analyze(config)
         except regreport.Refusal:
             return None
-        return [*broken_sentences(result), *broken_advice(result, config, None)]
+        return [*broken_sentences(result, table.columns), *broken_advice(result, config)]
 
 
 if __name__ == "__main__":

@@ -77,8 +77,8 @@ def test_a_group_that_is_gone_fails_its_run_and_the_retry(tmp_path, cli):
     assert "Gone since the last run: West. New since the last run: WEST." in said
     last = max((tmp_path / "reports/model").glob("2*"))
     assert cli("verify", last)[0] == 0
-    assert cli("approve", next(last.glob("groups/*")), "--name", "Ada", "--reason", "Renamed")[0] == 2
-    assert cli("approve", last, "--name", "Ada", "--reason", "Renamed")[0] == 0
+    assert cli("approve", next(last.glob("groups/*")), "--name", "Validator", "--reason", "Renamed")[0] == 2
+    assert cli("approve", last, "--name", "Validator", "--reason", "Renamed")[0] == 0
     assert run("East", "WEST")[0] == 0
 
 

@@ -87,3 +87,17 @@ def test_a_column_in_doubt_gets_its_likely_type_or_is_left_out(start):
     assert (file.config.id, file.config.predictors) == (None, ("season", "area"))
     assert types == {"season": "category", "area": "number", "day": "date"}
     assert all(said in file.text for said in ("quantities as text", "differ only in case"))
+
+
+def test_the_guess_prefers_an_outcome_and_numbers_that_only_name_things_are_spotted(start):
+    columns = {
+        "Order": range(1, 31),
+        "PID": [500 + 7 * at for at in range(30)],
+        "SalePrice": numbers(1),
+        "area": numbers(2),
+        "SubClass": [20, 60, 120] * 10,
+        "Mo.Sold": [1 + at % 12 for at in range(30)],
+    }
+    config = start(columns).config
+    assert (config.response, config.predictors) == ("SalePrice", ("area", "SubClass", "Mo.Sold"))
+    assert config.columns["SubClass"].type == "category"

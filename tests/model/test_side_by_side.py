@@ -46,7 +46,10 @@ def test_the_focus_moves_in_per_cent_under_a_log_response():
         ("alone", pytest.approx(100 * np.expm1(slopes[0]))),
         ("Declared", pytest.approx(100 * np.expm1(slopes[1]))),
     ]
-    assert by([{"name": row[0], "cells": row[1:]} for row in table_of(result, "side-by-side").rows])["a"]["cells"] == ["", "yes"]
+    assert by([{"name": row[0], "cells": row[1:]} for row in table_of(result, "side-by-side").rows])["a"]["cells"] == [
+        "",
+        "yes",
+    ]
 
 
 def test_a_focus_that_interacts_has_its_effect_in_every_level():

@@ -24,7 +24,7 @@ def test_twelve_months(tmp_path, cli, monkeypatch):
         folder = tmp_path / f"reports/model/2025{number:02}01T000000Z"
         found[number] = json.loads((folder / "results.json").read_text("utf-8"))
         if codes[number]:
-            cli("approve", folder, "--name", "Ada", "--reason", "The change is real")
+            cli("approve", folder, "--name", "Validator", "--reason", "The change is real")
     assert {number for number, code in codes.items() if code} == {5, 9}
     assert {number for number in found if any(each["section"] == "changes" for each in found[number]["findings"])} == {
         5,
