@@ -1,5 +1,9 @@
 """The changes since an earlier run, in words: for the report, and for `regreport diff`."""
 
+import json
+
+import numpy as np
+
 from regreport import cells
 from regreport.document import Block, Bullets, Cell, Facts, Heading, Section, Table
 from regreport.judge.baseline_rules import Since
@@ -11,6 +15,7 @@ from regreport.wording import count, level, listing, number, percent, sentences,
 
 TITLE = "Changes since the last run"
 SHOWN_ROWS = 15
+LONGEST_VALUE = 120  # characters
 
 
 def headline(changes: Changes, earlier: Snapshot) -> str:
@@ -23,6 +28,8 @@ def headline(changes: Changes, earlier: Snapshot) -> str:
     coefficients = f"The coefficient of {listing(moved, 4)} moved." if moved else "No coefficient moved clearly."
     return sentences(
         f"Since the run of {earlier.time[:10]}, {changed} changed.",
+        *_edits(changes, 2),
+        _error(changes),
         coefficients if changes.same_model else "The model differs, so its coefficients mean something else.",
         f"The values of {listing(drifted, 4)} drifted."
         if drifted
@@ -42,7 +49,25 @@ def particulars(changes: Changes) -> list[str]:
         "New findings": changes.new_findings,
         "Findings that are gone": changes.gone_findings,
     }
-    return [f"{title}: {listing(items, 12)}." for title, items in lists.items() if items]
+    lines = [f"{title}: {listing(items, 12)}." for title, items in lists.items() if items]
+    return [*lines, *_edits(changes, len(changes.edits)), *filter(None, [_error(changes)])]
+
+
+def _edits(changes: Changes, most: int) -> list[str]:
+    def shown(value: object) -> str:
+        text = (
+            "not set" if value is None or value in ((), {}) else json.dumps(value, ensure_ascii=False).replace('"', "")
+        )
+        return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+
+    return [f"The key {key} was {shown(old)}, and is {shown(new)}." for key, (old, new) in changes.edits.items()][:most]
+
+
+def _error(changes: Changes) -> str | None:
+    before, after = changes.error_before, changes.error_after
+    if not (before and after and np.isfinite(before * after)) or number(before) == number(after):
+        return None
+    return f"The leave-one-out error went from {number(before)} to {number(after)}."
 
 
 def tables(changes: Changes) -> list[Table]:

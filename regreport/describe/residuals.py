@@ -1,12 +1,14 @@
 """The residual plots, and the table of unusual rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from regreport import cells
 from regreport.describe import phrases, time_axis
 from regreport.design.evaluate import numbers
 from regreport.diagnostics.check import WARN_P, Check
-from regreport.diagnostics.influence import SERIOUS_COOKS, TAIL_ROWS, Influence, Row
+from regreport.diagnostics.influence import SERIOUS_COOKS, TAIL_ROWS, Influence, Row, rows_at
 from regreport.diagnostics.plotted import Plotted, standing_out
 from regreport.document import Axis, Block, Cell, Figure, Line, Panel, Rule, Section, Table
 from regreport.model.fit import Fit
@@ -17,13 +19,14 @@ from regreport.wording import count, listing, number, sentences
 
 TITLE = "Residuals and influence"
 SHOWN_ROWS = 12
+MOST_SHOWN = 40
 MOST_NAMED = 3
 
 
 def describe(influence: Influence, checks: dict[str, Check], study: Study, plotted: Plotted) -> Section:
     if study.fit.obstacle:
         return Section("residuals", TITLE, f"There are no residuals to examine: {study.fit.obstacle}.")
-    blocks: list[Block] = [_figure(checks, study, plotted), _table(influence, study)]
+    blocks: list[Block] = [_figure(checks, study, plotted)]
     return Section("residuals", TITLE, _lead(influence, study), blocks)
 
 
@@ -119,7 +122,21 @@ def _leverage_panel(fit: Fit, plotted: Plotted) -> Panel:
     )
 
 
-def _table(influence: Influence, study: Study) -> Table:
+def unusual_rows(influence: Influence, named: Sequence[str], study: Study, plotted: Plotted) -> Section:
+    """With every row that a finding or a plot names."""
+    if study.fit.obstacle:
+        return Section("residuals", "", "")
+    rows = list(influence.rows)
+    for frame in (plotted.frame, study.sample):
+        if lacking := set(named) - {row.id for row in rows}:
+            places = {name: at for at, name in enumerate(study.row_names(frame)) if name in lacking}
+            rows += (
+                rows_at(frame.take(np.array(list(places.values()), int)), range(len(places)), study) if places else []
+            )
+    return Section("residuals", "", "", [_table(rows, set(named), study)])
+
+
+def _table(rows: Sequence[Row], named: set[str], study: Study) -> Table:
     def line(row: Row) -> list[Cell]:
         name, shift = next(iter(row.dfbetas.items()), ("", np.nan))
         return [
@@ -135,8 +152,12 @@ def _table(influence: Influence, study: Study) -> Table:
         ]
 
     ordered = sorted(
-        influence.rows,
-        key=lambda row: (not row.bonferroni_p < WARN_P and not row.cooks_d > SERIOUS_COOKS, row.leverage == 1),
+        rows,
+        key=lambda row: (
+            not row.bonferroni_p < WARN_P and not row.cooks_d > SERIOUS_COOKS,
+            row.id not in named,
+            row.leverage == 1,
+        ),
     )
     heads = ["Row", "Actual", "Fitted", "Studentized", "Leverage", "Cook's", "DFFITS", "DFBETAS", "in"]
     caption = "The most unusual rows. DFBETAS is the largest shift that a row gives a coefficient, in standard errors."
@@ -144,4 +165,5 @@ def _table(influence: Influence, study: Study) -> Table:
         caption += (
             f" Actual and fitted are {phrases.own_response(study)}; the rest is on the scale of {study.response.text}."
         )
-    return Table("unusual-rows", caption, heads, [line(row) for row in ordered], SHOWN_ROWS, of_rows=True)
+    shown = max([SHOWN_ROWS, *(at + 1 for at, row in enumerate(ordered) if row.id in named)])
+    return Table("unusual-rows", caption, heads, [line(row) for row in ordered], min(shown, MOST_SHOWN), of_rows=True)

@@ -1,7 +1,7 @@
 """The report's sections, in order."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regreport.describe import (
@@ -27,7 +27,8 @@ from regreport.describe import (
     side_by_side,
     transforms,
 )
-from regreport.document import Finding, Section
+from regreport.describe.findings.challenges import MOST_NAMED
+from regreport.document import Figure, Finding, Points, Section
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
 
@@ -57,8 +58,16 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         changes.describe(judged.since),
         decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
     ]
+    parts.append(residuals.unusual_rows(found.influence, list(_named_rows(parts, findings)), study, plotted))
     # A study that declares no time, or holds nothing out, has no such section.
     return [own for own in _joined(parts, findings) if own.key not in ("time", "holdout") or own.blocks or own.findings]
+
+
+def _named_rows(parts: Sequence[Section], findings: Sequence[Finding]) -> Iterator[str]:
+    yield from (name for finding in findings for name in finding.rows[:MOST_NAMED])
+    panels = (panel for part in parts for block in part.blocks if isinstance(block, Figure) for panel in block.panels)
+    for layer in (layer for panel in panels for layer in panel.layers if isinstance(layer, Points)):
+        yield from (layer.ids[at] for at in layer.named)
 
 
 def _joined(parts: Sequence[Section], findings: Sequence[Finding]) -> list[Section]:

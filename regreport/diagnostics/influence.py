@@ -125,10 +125,16 @@ async def measure(conclusions: Conclusions) -> Influence:
 def _notable(frame: Frame, study: Study) -> list[Row]:
     """By Cook's distance, largest first."""
     fit = study.fit
-    rows, ids = fit.on(frame), study.row_names(frame)
+    rows = fit.on(frame)
     size = np.abs(rows.studentized)
     places = {*largest(rows.cooks, LISTED), *largest(size, LISTED), *largest(rows.leverage, 2)}
     places |= {*np.flatnonzero((rows.leverage == 1) | (size > outlier_limit(fit)))}
+    return rows_at(frame, sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at)), study)
+
+
+def rows_at(frame: Frame, places: Sequence[int], study: Study) -> list[Row]:
+    fit = study.fit
+    rows, ids = fit.on(frame), study.row_names(frame)
     actual, fitted = numbers(study.scale.base, frame), study.scale.back(rows.fitted)
 
     def row(at: int) -> Row:
@@ -149,7 +155,7 @@ def _notable(frame: Frame, study: Study) -> list[Row]:
             _carried(rows.q[at], study) if leverage == 1 else [],
         )
 
-    return [row(at) for at in sorted(places, key=lambda at: (-np.nan_to_num(rows.cooks[at], nan=np.inf), at))]
+    return [row(at) for at in places]
 
 
 def _carried(q: Floats, study: Study) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,10 +14,13 @@ from regreport.errors import Refusal
 from regreport.model.scoring import Score
 from regreport.monitor.drift import BEYOND_CHANCE, Drift, drifts
 from regreport.monitor.snapshot import Origin, Snapshot, State
+from regreport.published import INTERNAL
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
 _MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel")
+# These may hold a path, or what a section that is switched off would show.
+_PRIVATE_KEYS = ("data", "predict", "solve", "baseline", "exclude", "accept", "document", "output", "engine")
 _ROW_KEYS = ("where", "exclude", "window", "holdout")
 
 
@@ -47,6 +51,9 @@ class Changes:
     rows_after: int
     frozen: Score | None  # the baseline's model on the rows that its fit never saw
     frozen_unseen: bool  # false if the baseline's own rows could not be told from them
+    error_before: float | None  # by leave-one-out
+    error_after: float | None
+    edits: dict[str, tuple[Any, Any]] = field(metadata=INTERNAL)  # each changed key's old and new value
 
 
 def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | None = None) -> Changes:
@@ -73,6 +80,13 @@ def compare(earlier: Snapshot, origin: Origin, state: State, frozen: Score | Non
         rows_after=getattr(state.data, counted, 0),
         frozen=frozen,
         frozen_unseen=past.fingerprint is not None,
+        error_before=past.model.loo_rmse,
+        error_after=state.model.loo_rmse,
+        edits={
+            key: (msgspec.to_builtins(getattr(config_before, key)), msgspec.to_builtins(getattr(config_after, key)))
+            for key in edited
+            if key not in _PRIVATE_KEYS
+        },
     )
 
 
