@@ -159,7 +159,7 @@ def _periods(periods: Periods, study: Study) -> Iterator[Block]:
     )
     yield Table("holdout", caption, heads, rows, SHOWN_ROWS)
     if len(rows) > 1:
-        times = time_axis.local(study, periods.times)
+        times = time_axis.drawn(study, periods.times)
         layers: list[Layer] = [Band(times, running - reach, running + reach), Rule("y", 0), Line(times, running)]
         panel = Panel(
             "", time_axis.axis(study, study.plan.time), Axis(f"Running difference in {_titled(study)}"), layers

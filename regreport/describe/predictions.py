@@ -126,7 +126,7 @@ def _earlier(study: Study, before: float) -> list[Layer]:
     times, actual = table[:, np.isfinite(table).all(axis=0) & (table[0] < before)][:, -EARLIER_PERIODS:]
     if not len(times) or len(np.unique(times)) < len(times):
         return []
-    times = time_axis.local(study, times)
+    times = time_axis.drawn(study, times)
     return [Line(times, actual, "guide"), Points(times, actual)]
 
 
@@ -136,7 +136,7 @@ def paths(predictions: Sequence[Prediction], study: Study) -> Figure | None:
     ends = np.array([(own.fit, own.lower, own.upper) for own in predictions])
     if times is None or time is None or not every or np.isnan(ends).all():
         return None
-    x, chosen = time_axis.local(study, times), list(every.items())[:MOST_PATHS]
+    x, chosen = time_axis.drawn(study, times), list(every.items())[:MOST_PATHS]
     layers: list[Layer] = [Band(x[rows], ends[rows, 1], ends[rows, 2]) for _, rows in chosen]
     layers += [Line(x[rows], ends[rows, 0], "series", name) for name, rows in chosen]
     earlier = _earlier(study, times.min())

@@ -70,7 +70,7 @@ def _held_out(found: Measures) -> Floats:
     if found.holdout is None or time is None:
         return np.empty((5, 0))
     held = found.holdout.listed
-    forecast, times = study.forecaster(study.fit).predict(held), time_axis.local(study, numbers(time, held))
+    forecast, times = study.forecaster(study.fit).predict(held), time_axis.drawn(study, numbers(time, held))
     table = np.array([times, numbers(study.scale.base, held), forecast.fit, forecast.lower, forecast.upper])
     return table[:, np.isfinite(table[:3]).all(axis=0)]
 
@@ -80,7 +80,7 @@ def over_time(found: Measures) -> Figure:
     study, time = found.study, found.study.plan.time
     assert time is not None
     frame, base, held = study.sample, study.scale.base, _held_out(found)
-    times = time_axis.local(study, numbers(time, frame))
+    times = time_axis.drawn(study, numbers(time, frame))
     table = np.array([times, numbers(base, frame), study.scale.back(study.fit.on(frame).fitted)])
     is_later = held.size > 0 and held[0].min() > times.max()
     table = table if is_later else np.hstack([table, held[:3]])

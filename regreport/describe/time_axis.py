@@ -6,6 +6,7 @@ from regreport.data.frame import Frame
 from regreport.describe import phrases
 from regreport.design.comparisons import on_own_clock
 from regreport.design.evaluate import day_text, numbers
+from regreport.design.functions import months_since_1970
 from regreport.design.syntax import Node
 from regreport.document import Axis
 from regreport.model.study import Study
@@ -21,16 +22,25 @@ def axis(study: Study, node: Node, spelling: str | None = None) -> Axis:
     return Axis(title, time="years" if step and step.unit == "years" else None)
 
 
-def local(study: Study, times: Floats) -> Floats:
+def _local(study: Study, times: Floats) -> Floats:
     """Values of `time` as the clocks of its own zone showed them."""
     node = study.plan.time
     assert node is not None
     return numbers(on_own_clock(node, study.plan.columns), Frame(np.arange(len(times)), {node.name: times}))
 
 
+def drawn(study: Study, times: Floats) -> Floats:
+    """Places on an axis. A month or a quarter stands at its start, by its name, even if it is dated at its end."""
+    step, local = study.plan.step, _local(study, times)
+    if step is None or step.unit != "months" or step.months not in (1, 3, 12):
+        return local
+    starts = months_since_1970(local) // step.months * step.months
+    return starts.astype("datetime64[M]").astype("datetime64[D]").astype(float)
+
+
 def period(study: Study, time: float) -> str:
     """One value of `time`: 2024 Q3, 2024-07, a day, or a time of day."""
-    return _spelt(study, float(local(study, np.array([time]))[0]))
+    return _spelt(study, float(_local(study, np.array([time]))[0]))
 
 
 def gap(study: Study, time: float) -> str:
@@ -41,6 +51,8 @@ def gap(study: Study, time: float) -> str:
 def _spelt(study: Study, time: float) -> str:
     node, step = study.plan.time, study.plan.step
     assert node is not None and step is not None
+    if node.op == "derived" and node.args[0].op == "rank":  # an ordered category
+        return node.args[0].args[1 + round(time)].name
     if study.plan.kind(node) == "date":
         day, _, clock = day_text(time).partition("T")
         if step.months in (1, 3, 12):

@@ -25,7 +25,9 @@ def test_pasted_yaml_gives_the_promised_figures(path, monkeypatch):
         pasted = regreport.analyze(config | yaml.safe_load(text.replace("Give the reason", "Checked"))).to_dict()
         part = pasted["ridge" if "ridge" in text else "model"]
         assert part["r_squared"] == pytest.approx(model["r_squared"], rel=1e-4)
-        assert part["loo_rmse"] == pytest.approx(model["error"], rel=1e-4) or found["model"]["loo_rmse"] is None
+        # With `time`, the promised error is that of forecasts.
+        if "time" not in config and found["model"]["loo_rmse"] is not None:
+            assert part["loo_rmse"] == pytest.approx(model["error"], rel=1e-4)
     for text in (each["yaml"] for each in found["findings"] if each["yaml"] and each["yaml"] not in promised):
         assert (
             regreport.analyze(config | yaml.safe_load(text.replace("Give the reason", "Checked"))).to_dict()["model"]

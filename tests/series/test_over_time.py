@@ -53,6 +53,13 @@ def test_dates_are_drawn_and_written_as_dates():
     axes = [axis for figure in figures for panel in figure.panels for axis in (panel.x, panel.y)]
     assert {axis.time for axis in axes if axis.label == "quarter"} == {"quarters"}
     assert {axis.time for axis in axes if axis.label == "opened"} == {"days"}
+    (drawn,) = (own.panels[0].layers[-1].x for own in figures if own.key == "over-time")
+    assert drawn.astype("datetime64[D]").astype(str).tolist()[:2] == ["2009-01-01", "2009-04-01"]
     assert "since 1970" not in " ".join([words(result), *(axis.label for axis in axes)])
     assert "from 2000 Q3 to 2008 Q4, with one row for each quarter" in words(result)
     assert "GDP growth 2 quarters earlier" in words(result)
+
+
+def test_periods_that_are_an_ordered_category_keep_their_names():
+    waves = pd.Categorical.from_codes(range(12), [f"wave {letter}" for letter in "ABCDEFGHIJKL"], ordered=True)
+    assert "from wave A to wave L" in words(analyse(example("energy")[:12].assign(t=waves), ["temp"], "kwh", time="t"))
