@@ -23,9 +23,12 @@ def tables(found: Measures, judged: Judgement) -> Iterator[Table]:
     criteria = [decisions.worded_gate(gate) for gate in judged.gates if isinstance(gate, CriterionGate)]
     if criteria:
         # Those that fail come first, should the table be cut short.
-        criteria.sort(key=lambda gate: len(criteria) > TABLE_ROWS and gate.status == "pass")
+        if len(criteria) > TABLE_ROWS:
+            criteria.sort(key=lambda gate: gate.status == "pass")
         rows: list[list[Cell]] = [[str(gate.limit), gate.message, Status(gate.status)] for gate in criteria]
         yield Table("criteria", "The declared criteria.", ["Criterion", "Found", "Result"], rows, TABLE_ROWS)
+    if peaks := predictions.in_short(found.predictions, found.study):
+        yield replace(peaks, shown=TABLE_ROWS // 2)
     if by_model := side_by_side.focus_table(found):
         yield replace(by_model, key="answer-by-model", shown=TABLE_ROWS)
     if found.hypotheses:
@@ -36,10 +39,10 @@ def figure(found: Measures, judged: Judgement) -> Figure | None:
     study = found.study
     if study.fit.obstacle:
         return None
-    if found.holdout and found.holdout.rows:
-        return _keyless(series.over_time(found)) if study.plan.time else holdout.against_actual(found.holdout, study)
     if found.predictions and (paths := predictions.paths(found.predictions, study)):
         return paths
+    if found.holdout and found.holdout.rows:
+        return _keyless(series.over_time(found)) if study.plan.time else holdout.against_actual(found.holdout, study)
     if by_model := side_by_side.focus_figure(found):
         return by_model
     if len(study.plan.declared.inputs()) == 1 and found.effects:

@@ -116,6 +116,37 @@ def _scenarios(study: Study) -> dict[str, Ints]:
     return {name: rows[np.argsort(times[rows])] for name, rows in every.items()}
 
 
+def called(predictions: Sequence[Prediction], place: int, study: Study) -> str:
+    """By its id, or else by its scenario and period, or else by its number."""
+    own, times, new = predictions[place], _times(study), study.new_rows
+    if own.id is not None:
+        return phrases.called(study, own.id)
+    if times is None or new is None or not _scenarios(study):
+        return f"row {place + 1}"
+    return sentences(own.labels.get(new.scenario or ""), time_axis.period(study, times[place]))
+
+
+def in_short(predictions: Sequence[Prediction], study: Study) -> Table | None:
+    """For page one: each scenario's extremes, and where it ends."""
+    times, fits = _times(study), np.array([own.fit for own in predictions])
+    if times is None or study.new_rows is None or not study.new_rows.scenario or study.fit.overfull:
+        return None
+    precision = _precision(predictions)
+
+    def at(place: int) -> list[Cell]:
+        return [cells.supported(fits[place], precision), time_axis.period(study, times[place])]
+
+    known = {name: own[np.isfinite(fits[own])] for name, own in _scenarios(study).items()}
+    rows: list[list[Cell]] = [
+        [name, *at(own[fits[own].argmin()]), *at(own[fits[own].argmax()]), *at(own[-1])]
+        for name, own in known.items()
+        if len(own)
+    ]
+    caption = f"Predicted {phrases.titled(study, study.scale.base, phrases.own_response(study))} in each scenario."
+    heads = ["Scenario", "Lowest", "in", "Highest", "in", "Last", "in"]
+    return Table("scenarios", caption, heads, rows) if rows else None
+
+
 def _earlier(study: Study, before: float) -> list[Layer]:
     """The last actual values. Rows that a lag may reach include those that are held out."""
     time, history = study.plan.time, study.new_rows and study.new_rows.history

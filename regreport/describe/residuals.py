@@ -83,7 +83,7 @@ def _figure(checks: dict[str, Check], study: Study, plotted: Plotted) -> Figure:
         _leverage_panel(study.fit, plotted),
     ]
     if time := study.plan.time:
-        points = plotted.points(numbers(time, plotted.frame), rows.e, far)
+        points = plotted.points(time_axis.drawn(study, numbers(time, plotted.frame)), rows.e, far)
         panels.append(
             Panel("Residuals over time", time_axis.axis(study, time), Axis("Residual"), [Rule("y", 0), points])
         )

@@ -88,7 +88,7 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
     if study.fit.rss and np.isfinite(found.declared.error.rmse):
         is_sign, error = unit in phrases.CURRENCY_SIGNS, found.declared.error.rmse
         kind = "weighted error" if study.plan.weights else "error"
-        measured = f"{unit} of " if unit and not is_sign else ""
+        measured = f"{'percentage points' if unit == '%' else unit} of " if unit and not is_sign else ""
         label = f"{measured}{kind}{phrases.turned_back(study)} {_unseen(study)}"
         figures.append((label, phrases.amount(study, error) if is_sign else number(error)))
     return figures

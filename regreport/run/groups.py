@@ -80,7 +80,10 @@ def grouped_run(
             groups.append(_fitted(name, run))
     if not runs:
         causes = (f"For {group.name}: {group.refusal}" for group in groups if isinstance(group, RefusedGroup))
-        cause = next(causes, "It is empty, or `where` leaves no row.")
+        rule = (
+            f"the `window` up to {inputs.as_of} (see --as-of), with any `where`," if plan.config.window else "`where`"
+        )
+        cause = next(causes, f"It is empty, or {rule} leaves no row.")
         raise Refusal(f"No group of '{plan.by.name}' can be fitted. {cause}")
     return _overview(loaded, inputs, moment, groups, runs, _ungrouped(plan, tables.get(None), engine))
 

@@ -28,6 +28,7 @@ def test_each_criterion_is_a_gate_on_its_own_statistic():
     result = analyse(TABLE, ["a", "b"], gates={"require": list(wanted)})
     found = {gate["limit"]: (pytest.approx(gate["value"]), gate["status"]) for gate in result.to_dict()["gates"]}
     assert (found, result.verdict) == (wanted, "failed")
+    assert result._run.report.summary.tables[0].rows[0][0] == "rows > 30"
 
 
 def test_a_criterion_on_an_undefined_figure_is_not_met():

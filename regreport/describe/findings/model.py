@@ -2,6 +2,7 @@
 
 from regreport.describe import phrases
 from regreport.describe.findings.table import Said, words_for
+from regreport.describe.predictions import called
 from regreport.diagnostics.dependency import Aliased, formula_of
 from regreport.diagnostics.suitability import Intercept, Leak
 from regreport.judge import rules
@@ -71,8 +72,12 @@ def _sign(e: Sign, found: Measures) -> Said:
 
 
 @words_for(rules.EXTRAPOLATION)
-def _extrapolation(rows: list[Prediction], _: Measures) -> Said:
-    flagged = [f"row {place} ({row.extrapolation})" for place, row in enumerate(rows, 1) if row.extrapolation]
+def _extrapolation(rows: list[Prediction], found: Measures) -> Said:
+    flagged = [
+        f"{called(rows, place, found.study)} ({row.extrapolation})"
+        for place, row in enumerate(rows)
+        if row.extrapolation
+    ]
     verb = "lies" if len(flagged) == 1 else "lie"
     message = f"{len(flagged):,} of {count(len(rows), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
     return message, "Trust the intervals there only if you know that the relation carries on."
