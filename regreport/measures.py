@@ -6,13 +6,15 @@ from regreport.advice import box_cox, merging, remedies, ridge, selection
 from regreport.challenges.run import Challenges, challenge
 from regreport.data.scan import Jobs, each
 from regreport.data.table import Reading
+from regreport.design.readings import Readings
 from regreport.diagnostics import checks, collinearity, influence, overview, partial, quality, suitability
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.plotted import Plotted, choose_plotted, outermost
 from regreport.errors import Refusal
-from regreport.model import coefficients, effects, holdout, hypotheses, predictions
+from regreport.model import calibration, coefficients, effects, holdout, hypotheses, predictions
 from regreport.model.alternatives import Alternative, Proposal, evaluate
 from regreport.model.breakdown import Breakdown, left_out_by_level
+from regreport.model.calibration import Calibration
 from regreport.model.conclusions import conclusions_of
 from regreport.model.holdout import Holdout
 from regreport.model.scoring import Score
@@ -35,6 +37,7 @@ class Measures:
     effects: list[effects.Effect]
     hypotheses: list[hypotheses.Hypothesis]
     predictions: list[predictions.Prediction]
+    calibration: Calibration | None
     checks: checks.Checks
     collinearity: collinearity.Collinearity
     remedies: remedies.Remedies
@@ -75,7 +78,7 @@ async def with_holdout(found: Measures) -> Measures:
     return replace(found, holdout=scored, breakdown=scored.breakdown)
 
 
-async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> Measures:
+async def measure(study: Study, reading: Reading, baseline: Snapshot | None, to_solve: Readings | None) -> Measures:
     main_effects = effects.measure(study)
     conclusions = conclusions_of(study, main_effects)
     protected = selection.protected_terms(study)
@@ -86,6 +89,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
     data_quality = jobs.add(quality.measure(study))
     intercept = jobs.add(suitability.missing_intercept(conclusions))
     predicted = jobs.add(predictions.measure(study))
+    calibrated = jobs.add(calibration.measure(study, to_solve))
     checked = jobs.add(checks.measure(conclusions))
     remedied = jobs.add(remedies.measure(overlap, study))
     curvatures = jobs.add(partial.curvatures(study.fit))
@@ -112,6 +116,7 @@ async def measure(study: Study, reading: Reading, baseline: Snapshot | None) -> 
         effects=main_effects,
         hypotheses=hypotheses.measure(study.claims, study),
         predictions=predicted(),
+        calibration=calibrated(),
         checks=checked(),
         collinearity=overlap,
         remedies=remedied(),

@@ -40,7 +40,7 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
                 prepared.plan, prepared.survey, prepared.design, rows.table.spare, prepared.claims, prepared.new_rows
             )
         )
-        found = rows.run(measure(study, rows.table.reading, baseline))
+        found = rows.run(measure(study, rows.table.reading, baseline, prepared.readings))
         found = prepared.held_out.run(with_holdout(found)) if prepared.held_out else found
         judged = judge(found, origin, baseline, as_of)
         findings = [worded(finding) for finding in judged.findings]

@@ -27,6 +27,7 @@ from regreport.design.new_rows import NewRows, rows_to_predict
 from regreport.design.periods import window_start
 from regreport.design.plan import Plan, make_plan
 from regreport.design.questions import ask_about_columns, product_hints
+from regreport.design.readings import Readings, readings_to_solve
 from regreport.design.selection import Selection
 from regreport.design.settle import settle
 from regreport.design.survey import Survey, take_survey
@@ -42,6 +43,7 @@ class Loaded:
     plan: Plan
     table: Table
     new_rows: NewRows | None
+    readings: Readings | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Prepared:
     new_rows: NewRows | None
     rows: Rows  # those that are used, in time order if there is one
     held_out: Rows | None
+    readings: Readings | None
 
 
 def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
@@ -78,7 +81,7 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
         clock = clock_of(plan, table)
         plan = replace(plan, clock=clock, step=find_step(plan, clock, table))
         table = with_lags(plan, table, spool) if plan.over_time() else table
-    return Loaded(plan, table, rows_to_predict(plan, spool))
+    return Loaded(plan, table, rows_to_predict(plan, spool), readings_to_solve(plan, spool))
 
 
 def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
@@ -104,7 +107,7 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     held_out = Rows(loaded.table, engine, Batches(selection.held_out, size)) if plan.config.holdout else None
     read_criteria(plan, design)
     new_rows = loaded.new_rows and Rows(loaded.table, engine).run(fitted_to(plan, design, loaded.new_rows))
-    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out)
+    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out, loaded.readings)
 
 
 def check_exclusions(plan: Plan, found: Mapping[str, int]) -> None:

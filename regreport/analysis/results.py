@@ -22,6 +22,7 @@ from regreport.judge.transforms import Transforms
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
 from regreport.model.breakdown import Breakdown
+from regreport.model.calibration import Limits, Solved, Standard
 from regreport.model.coefficients import Model
 from regreport.model.conclusions import Estimate
 from regreport.model.effects import Effect
@@ -45,6 +46,9 @@ class Results:
     model: Model
     hypotheses: list[Hypothesis]
     predictions: list[Prediction]
+    solved: list[Solved]
+    standards: list[Standard]
+    limits: Limits | None
     effects: list[Effect]
     conclusions: list[Estimate]
     challenges: list[Challenge]
@@ -84,6 +88,9 @@ def results_of(found: Measures, judged: Judgement, findings: list[Finding]) -> R
         model=found.model,
         hypotheses=found.hypotheses,
         predictions=found.predictions,
+        solved=found.calibration.solved if found.calibration else [],
+        standards=found.calibration.standards if found.calibration else [],
+        limits=found.calibration.limits if found.calibration else None,
         effects=found.effects,
         conclusions=found.challenges.declared,
         challenges=[worded_challenge(outcome, found) for outcome in judged.outcomes],

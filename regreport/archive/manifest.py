@@ -37,6 +37,7 @@ class DataRecord(msgspec.Struct, frozen=True):
     sha256: str
     replaced: bool  # by --data or a DataFrame
     predict_sha256: str | None
+    solve_sha256: str | None = None
 
 
 class Inputs(msgspec.Struct, frozen=True):
@@ -95,6 +96,7 @@ class Inputs(msgspec.Struct, frozen=True):
             self.software,
             self.group,
             self.earlier_groups,
+            *filter(None, [self.data.solve_sha256]),  # only if there is one, so that earlier runs keep their ids
         ]
         # Runs of 0.1.0 record no hash of their baseline, and named it by its id.
         baseline = self.baseline_sha256 or getattr(self.snapshot(), "run_id", None)

@@ -123,6 +123,7 @@ class Acceptance(Keys, frozen=True):
 
 SectionKey = Literal[
     "findings",
+    "calibration",
     "data",
     "model",
     "holdout",
@@ -216,6 +217,10 @@ class Config(Keys, frozen=True, kw_only=True):
             if isinstance(self.predict, str)
             else None
         )
+
+    @property
+    def solve_path(self) -> str | None:
+        return self.solve.rows if self.solve and isinstance(self.solve.rows, str) else None
 
     @property
     def holdout_share(self) -> float | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from regreport.describe import challenges, decisions, effects, holdout, hypotheses, predictions, series
+from regreport.describe import calibration, challenges, decisions, effects, holdout, hypotheses, predictions, series
 from regreport.document import Cell, Figure, Status, Table
 from regreport.judge.criteria import CriterionGate
 from regreport.judge.judgement import Judgement
@@ -15,11 +15,15 @@ TABLE_ROWS = 8
 def lines(found: Measures) -> list[str]:
     study = found.study
     later = [holdout.answer(found.holdout, study)] if found.holdout else []
+    if found.calibration and (calibrated := calibration.lines(found.calibration, study)):
+        return [*later, *calibrated]
     most = 2 if later and not study.config.focus else 4
     return [*later, *effects.main_effects(found.effects, found.model.term_tests, study, most)]
 
 
 def tables(found: Measures, judged: Judgement) -> Iterator[Table]:
+    if found.calibration and found.calibration.solved:
+        yield replace(calibration.table(found.calibration, found.study), key="answer-solved", shown=TABLE_ROWS)
     criteria = [decisions.worded_gate(gate) for gate in judged.gates if isinstance(gate, CriterionGate)]
     if criteria:
         # Those that fail come first, should the table be cut short.
@@ -34,6 +38,8 @@ def figure(found: Measures, judged: Judgement) -> Figure | None:
     study = found.study
     if study.fit.obstacle:
         return None
+    if found.calibration:
+        return calibration.figure(found.calibration, study)
     if found.holdout and found.holdout.rows:
         return _keyless(series.over_time(found)) if study.plan.time else holdout.against_actual(found.holdout, study)
     if found.predictions and (paths := predictions.paths(found.predictions, study)):

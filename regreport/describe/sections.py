@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from regreport.describe import (
+    calibration,
     challenges,
     changes,
     checks,
@@ -35,6 +36,7 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
     study, plotted, error = found.study, found.plotted, found.declared.error
     parts = [
         finding_list.describe(findings),
+        calibration.describe(found.calibration, study),
         holdout.describe(found),
         data.describe(found.data, found.correlation, found.marginal, study, plotted),
         model.describe(found.model, error, study),
@@ -55,8 +57,9 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         changes.describe(judged.since),
         decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
     ]
-    # A study that declares no time, or holds nothing out, has no such section.
-    return [own for own in _joined(parts, findings) if own.key not in ("time", "holdout") or own.blocks or own.findings]
+    # A study that declares no time, holds nothing out or solves nothing has no such section.
+    optional = ("time", "holdout", "calibration")
+    return [own for own in _joined(parts, findings) if own.key not in optional or own.blocks or own.findings]
 
 
 def _joined(parts: Sequence[Section], findings: Sequence[Finding]) -> list[Section]:

@@ -20,6 +20,7 @@ from regreport.diagnostics.quality import OutOfRange
 from regreport.diagnostics.series import Series
 from regreport.diagnostics.suitability import MIN_DF, Intercept, Leak, leaks
 from regreport.judge import advice_evidence as advice
+from regreport.judge import calibration_evidence as calibration
 from regreport.judge import challenge_evidence as challenge
 from regreport.judge import data_evidence as data
 from regreport.judge import model_evidence as model
@@ -28,6 +29,7 @@ from regreport.judge import time_evidence as time
 from regreport.judge.challenge_evidence import Explanation
 from regreport.judge.rule import Rule, always
 from regreport.measures import Measures
+from regreport.model.calibration import Calibration
 from regreport.model.offers import Offer
 from regreport.model.predictions import Prediction
 from regreport.wording import listing
@@ -186,6 +188,26 @@ EXTRAPOLATION = _add(On[list[Prediction]](
 DEFAULT_WEIGHT = _add(On[model.DefaultWeight](
     "extrapolation", 0, "model", model.default_weight, subject=lambda e: e.term,
     when=lambda e: not e.low <= 1 <= e.high,
+))
+
+# Calibration
+CURVE_TURNS = _add(On[Calibration](
+    "not_monotone", 10, "calibration", lambda found: [found.calibration],
+    when=lambda e: e.turns,
+    serious=always,
+))
+STANDARDS_OFF = _add(On[calibration.Recovery](
+    "back_calculation", 8, "calibration", calibration.recovery, rows=lambda e: [own.id for own in e.off[:100]],
+    when=lambda e: e.off,
+    serious=lambda e: e.share > 0.25,
+))
+OUTSIDE_STANDARDS = _add(On[calibration.Unknowns](
+    "extrapolation", 9, "calibration", calibration.unknowns, subject=lambda _: "solve",
+    when=lambda e: e.outside,
+))
+UNSOLVED = _add(On[calibration.Unknowns](
+    "unsolved", 9, "calibration", calibration.unknowns,
+    when=lambda e: e.unsolved,
 ))
 
 # The assumptions

@@ -38,7 +38,8 @@ class Run:
 def record_inputs(file: ConfigFile, loaded: Loaded, look: Look, as_of: datetime.date, data_replaced: bool) -> Inputs:
     reading = loaded.table.reading
     config = ConfigRecord(file.name, file.sha256, file.text, with_defaults(file.config), file.file_name)
-    data = DataRecord(reading.name, reading.sha256, data_replaced, loaded.new_rows.sha256 if loaded.new_rows else None)
+    predicted, solved = (own.sha256 if own else None for own in (loaded.new_rows, loaded.readings))
+    data = DataRecord(reading.name, reading.sha256, data_replaced, predicted, solved)
     return Inputs(config, data, dict(look.hashes), software(), file.config.seed, as_of)
 
 

@@ -21,6 +21,8 @@ def shown_config(record: ConfigRecord) -> str:
         public = replace(public, exclude=(), accept=())
     if sections is not None and "model" not in sections:
         public = replace(public, predict=())
+    if sections is not None and "calibration" not in sections:
+        public = replace(public, solve=public.solve and replace(public.solve, rows=()))
     return to_yaml(_declared(_without_folders(public)))
 
 
@@ -34,6 +36,9 @@ def _without_folders(config: Config) -> Config:
         else _name(predict)
         if isinstance(predict, str)
         else predict,
+        solve=replace(config.solve, rows=_name(config.solve_path))
+        if config.solve and config.solve_path
+        else config.solve,
         baseline=_name(config.baseline),
     )
 
