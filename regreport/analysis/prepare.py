@@ -28,6 +28,7 @@ from regreport.design.periods import window_start
 from regreport.design.plan import Plan, make_plan
 from regreport.design.questions import ask_about_columns, product_hints
 from regreport.design.readings import Readings, readings_to_solve
+from regreport.design.recoding import Recoding, filled, filling, pooling
 from regreport.design.selection import Selection
 from regreport.design.settle import settle
 from regreport.design.survey import Survey, take_survey
@@ -76,12 +77,23 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
             raise Refusal(
                 f"{file.place(*key)}: this needs `time` to hold dates. If it does, give it 'type: date' under columns."
             )
+    table = filled(plan, table)
     if plan.time:
         table = _in_time_order(table, plan.time, spool)
         clock = clock_of(plan, table)
         plan = replace(plan, clock=clock, step=find_step(plan, clock, table))
         table = with_lags(plan, table, spool) if plan.over_time() else table
-    return Loaded(plan, table, rows_to_predict(plan, spool), readings_to_solve(plan, spool))
+    return _recoded(Loaded(plan, table, rows_to_predict(plan, spool), readings_to_solve(plan, spool)), filling(plan))
+
+
+def _recoded(loaded: Loaded, recoding: Recoding) -> Loaded:
+    """With the rows to predict and to solve read as the data's are."""
+    new, readings = loaded.new_rows, loaded.readings
+    return replace(
+        loaded,
+        new_rows=new and replace(new, frame=recoding(new.frame)),
+        readings=readings and replace(readings, frame=recoding(readings.frame)),
+    )
 
 
 def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
@@ -98,6 +110,10 @@ def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     plan = loaded.plan
     survey = Rows(loaded.table, engine).run(take_survey(plan))
+    pooled, notes = pooling(plan, survey.counts)
+    if pooled.kept:
+        loaded = _recoded(replace(loaded, table=pooled.of_table(loaded.table, notes)), pooled)
+        survey = Rows(loaded.table, engine).run(take_survey(plan))
     selection = Selection.of_plan(plan)
     formulas = (plan.declared, *plan.challengers.values())
     learning = each(learn_design(plan, formula, survey.counts, {}, survey.rows_used) for formula in formulas)
