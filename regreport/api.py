@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import pyarrow as pa
 
 from regreport.characters import printable
 from regreport.config.load import load_config
@@ -23,6 +24,7 @@ from regreport.render.renderer import Renderer
 from regreport.run.compute import compute, spool_for
 from regreport.run.outputs import Writer, tables_of
 from regreport.run.runs import Run
+from regreport.run.score import ADDED, delivered_by, renamed, score_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,6 +104,17 @@ class Result:
         return {
             str(run.inputs.group): Result(run, self._file, self._look, self._spool) for run in self._run.groups.values()
         }
+
+    @_taking_turns()
+    def score(self, frame: object) -> "pd.DataFrame":
+        """These rows with `fit`, `lower`, `upper` and `note` added, as `regreport score` gives them."""
+        pandas = _pandas()
+        if not isinstance(frame, pandas.DataFrame) and hasattr(frame, "__arrow_c_stream__"):
+            frame = pa.table(frame)  # a stream can be read only once
+        scored = score_frame(delivered_by(self._run, self._file.config), frame)
+        own: pd.DataFrame = frame if isinstance(frame, pandas.DataFrame) else pa.table(frame).to_pandas()
+        added = dict(zip(ADDED, [*scored.ends, scored.notes], strict=True))
+        return own.rename(columns=renamed(list(own.columns))).assign(**added)
 
     @_taking_turns()
     def write(self, dir: str | os.PathLike[str], formats: Iterable[str] | str | None = None) -> Path:

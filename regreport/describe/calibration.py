@@ -29,7 +29,7 @@ from regreport.judge.calibration_evidence import LOWEST_TOLERANCE, TOLERANCE, is
 from regreport.model.calibration import DETECTION, QUANTITATION, Calibration, Solved, Standard
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
-from regreport.wording import BLANK, count, fixed, level, number, percent, sentences, short
+from regreport.wording import BLANK, fixed, level, number, percent, sentences, short
 
 TOLERANCES = f"{percent(TOLERANCE)} ({percent(LOWEST_TOLERANCE)} at the lowest)"
 SHOWN_ROWS = 60

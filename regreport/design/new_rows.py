@@ -11,7 +11,7 @@ from regreport.data.frame import Frame, Labels, Values, from_arrow
 from regreport.data.rows import first_rows
 from regreport.data.sources import open_source
 from regreport.data.spool import Spool
-from regreport.data.table import match_name
+from regreport.data.table import Column, match_name
 from regreport.design.evaluate import number_or_day
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
@@ -143,10 +143,12 @@ def _from_file(plan: Plan, spool: Spool) -> NewRows:
 
 
 def as_stored(plan: Plan, node: Node, values: Floats, zoned: Mask) -> Floats:
-    """In the precision of the data's column, and with a time that names no zone taken in that column's own."""
     own = plan.columns.get(node.name)
-    if own is None:
-        return values
+    return values if own is None else as_in_column(own, values, zoned)
+
+
+def as_in_column(own: Column, values: Floats, zoned: Mask) -> Floats:
+    """In the precision of the data's column, and with a time that names no zone taken in that column's own."""
     if own.offsets:
         starts, ahead = np.transpose(own.offsets)
         in_force = ahead[np.searchsorted((starts + ahead)[1:], values, side="right")]

@@ -1,5 +1,7 @@
 """An earlier run's model, rebuilt from its files and scored on the rows that its fit never saw."""
 
+from functools import partial
+
 import numpy as np
 
 from regreport.data.frame import Frame
@@ -41,21 +43,27 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
 
 def _rebuilt(state: State, study: Study) -> Forecaster | None:
     read = [name for name in study.plan.names.columns if name in study.plan.columns]
-    model, recipe, names = state.model, state.recipe, Names(read, state.recipe.derive, read=study.plan.columns)
-    formula = Formula(names.term(model.response), tuple(map(names.term, model.predictors)))
-    columns = {name for term in (formula.response, *formula.predictors) for name in term.node.columns()}
-    if not columns <= study.plan.columns.keys():
+    names = Names(read, state.recipe.derive, read=study.plan.columns)
+    forecaster = stored_forecaster(state, names, state.recipe.weights)
+    if forecaster is None:
         return None
-    kinds_agree = all(
-        (study.plan.columns[name].kind == "category") == (name in recipe.levels)
+    formula = forecaster.design.formula
+    columns = {name for term in (formula.response, *formula.predictors) for name in term.node.columns()}
+    is_usable = columns <= study.plan.columns.keys() and all(
+        (study.plan.columns[name].kind == "category") == (name in state.recipe.levels)
         for name in columns & set(state.profile)
     )
+    return forecaster if is_usable else None
+
+
+def stored_forecaster(state: State, names: Names, weights: str | None) -> Forecaster | None:
+    """None if it has no estimates, or if these names give its terms other columns."""
+    model, recipe = state.model, state.recipe
+    formula = Formula(names.term(model.response), tuple(map(names.term, model.predictors)))
     knots = {node: tuple(recipe.knots[text]) for node, text in formula.splines().items()}
-    design = make_design(
-        formula, recipe.levels, knots, recipe.intercept, names.term(recipe.weights).node if recipe.weights else None
-    )
+    design = make_design(formula, recipe.levels, knots, recipe.intercept, names.term(weights).node if weights else None)
     estimates = {row.name: row.estimate for row in model.coefficients if row.estimate is not None}
-    if not kinds_agree or not estimates or not set(estimates) <= set(design.names):
+    if not estimates or not set(estimates) <= set(design.names):
         return None
     profiles = {
         node: state.profile[node.name]
@@ -68,7 +76,16 @@ def _rebuilt(state: State, study: Study) -> Forecaster | None:
     scale = scale_of(formula.response.node, frozenset(node for node, own in profiles.items() if own.low > 0))
     beta = np.array([estimates.get(name, 0.0) for name in design.names])
     critical = t_critical(model.confidence, model.df_test)
-    return Forecaster(design, scale, beta, _root(model.covariance, design.names), model.sigma or 0.0, critical, ranges)
+    lost = [at for at in design.columns if design.names[at] not in estimates]
+    mixes = [[recipe.aliased.get(design.names[at], {}).get(name, 0.0) for at in lost] for name in design.names]
+    estimable = partial(_estimable, lost, np.array(mixes)) if lost else None
+    root = _root(model.covariance, design.names)
+    return Forecaster(design, scale, beta, root, model.sigma or 0.0, critical, ranges, estimable)
+
+
+def _estimable(lost: list[int], mixes: Floats, rows: Floats) -> Mask:
+    """Whether each column with no estimate is the same mix of the others as it was in the data."""
+    return np.asarray((np.abs(rows[:, lost] - rows @ mixes) <= 1e-6 * (np.abs(rows) @ np.abs(mixes))).all(axis=1))
 
 
 def _root(covariance: dict[str, dict[str, float | None]], names: tuple[str, ...]) -> Floats:

@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from regreport.data.table import match_name
+from regreport.config.schema import Kind
+from regreport.data.table import Column, Offsets, Precision, match_name
 from regreport.design.evaluate import numbers
 from regreport.design.recoding import POOLED, Recoding, filling
 from regreport.design.syntax import Node
+from regreport.diagnostics.dependency import aliased_terms
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint
 
@@ -28,6 +30,20 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
     is_time: bool = False
 
 
+class StoredColumn(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a column was read, as far as a term's value depends on it."""
+
+    kind: Kind
+    order: tuple[str, ...] | None = None
+    precision: Precision = "float64"
+    offsets: Offsets = ()
+    is_lag: bool = False  # or a difference: made from the data, and no part of it
+
+    @property
+    def column(self) -> Column:
+        return Column(self.kind, self.order, precision=self.precision, offsets=self.offsets)
+
+
 class Recipe(msgspec.Struct, frozen=True):
     """What rebuilds the design, beside the model's own terms."""
 
@@ -38,6 +54,8 @@ class Recipe(msgspec.Struct, frozen=True):
     knots: dict[str, list[float]] = {}
     fill: dict[str, str] = {}
     pooled: list[str] = []  # the columns in which any level that the model lacks is pooled
+    columns: dict[str, StoredColumn] = {}
+    aliased: dict[str, dict[str, float]] = {}  # each column with no estimate, as the mix of others that equals it
 
     @property
     def recoding(self) -> Recoding:
@@ -116,7 +134,27 @@ def recipe_of(study: Study) -> Recipe:
     knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
     pooled = [name for name, own in study.plan.settings.items() if own.min_rows and POOLED in levels.get(name, ())]
     fill = {name: value for name, value in filling(study.plan).fill.items() if name in study.plan.columns}
-    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels, knots, fill, pooled)
+    config, columns, aliased = study.config, _columns_of(study), _aliased_of(study)
+    return Recipe(config.derive, config.intercept, config.weights, levels, knots, fill, pooled, columns, aliased)
+
+
+def _columns_of(study: Study) -> dict[str, StoredColumn]:
+    plan = study.plan
+    terms = filter(None, [plan.declared.response, *plan.declared.predictors, plan.weights])
+    columns = {node: plan.column(node) for term in terms for node in term.node.walk() if node.op == "column"}
+    return {
+        node.name: StoredColumn(own.kind, own.order, own.precision, own.offsets, bool(node.args))
+        for node, own in columns.items()
+    }
+
+
+def _aliased_of(study: Study) -> dict[str, dict[str, float]]:
+    names = study.fit.design.names
+    return {
+        names[column]: {names[at]: float(mix[at]) for at in np.flatnonzero(mix)}
+        for term in aliased_terms(study.fit)
+        for column, mix in term.recipes.items()
+    }
 
 
 def profile_of(study: Study) -> dict[str, Profile]:

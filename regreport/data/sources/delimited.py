@@ -48,7 +48,15 @@ def open_delimited(path: Path, name: str, settings: DataSettings) -> Opened:
     style = _style(delimiter, cells[layout.first_row :], _unquoted_columns(body, named))
     others = {word: rows[at].line for word, at in layout.other_headers.items()}
     return Opened(
-        name, layout.names, reader.chunks, layout.captions, style, reader.notes, reader.skipped, other_headers=others
+        name,
+        layout.names,
+        reader.chunks,
+        layout.captions,
+        style,
+        reader.notes,
+        reader.skipped,
+        other_headers=others,
+        null_word="NA",
     )
 
 

@@ -53,6 +53,7 @@ class Opened:
     labels: Mapping[int, str] = field(default_factory=dict)
     line_word: str = "line"
     other_headers: Mapping[str, int] = field(default_factory=dict)
+    null_word: str | None = None  # what the file has where a text is null
 
 
 class BadValue(Exception):
