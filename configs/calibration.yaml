@@ -16,4 +16,5 @@ solve:
     - {id: C, density: 1.840}
 document:
   purpose: The concentration of DNase in three samples, read from one run of standards.
+  sections: [findings, calibration, data, model, challenges, checks, residuals, decisions, methods]
   signoff: [Analyst, Reviewer]

@@ -29,7 +29,7 @@ from regreport.judge.calibration_evidence import LOWEST_TOLERANCE, TOLERANCE, is
 from regreport.model.calibration import DETECTION, QUANTITATION, Calibration, Solved, Standard
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
-from regreport.wording import BLANK, fixed, level, number, percent, sentences, short
+from regreport.wording import BLANK, fixed, level, number, percent, sentences, short, supported
 
 TOLERANCES = f"{percent(TOLERANCE)} ({percent(LOWEST_TOLERANCE)} at the lowest)"
 SHOWN_ROWS = 60
@@ -86,6 +86,7 @@ def _method(study: Study) -> str:
     return sentences(
         "Each result is where the curve meets the mean of its readings. Its interval allows for the scatter of the "
         "readings, taken to be that of the standards, and for the uncertainty of the curve.",
+        None if study.scale.is_linear else f"The mean is taken of {study.response.text}, and shown turned back.",
         f"A reading's weight is {study.plan.weights.text}, at its own result." if study.plan.weights else None,
         "It does not cover sampling, preparation or errors in the standards' own values.",
     )
@@ -96,19 +97,22 @@ def _response(study: Study) -> str:
 
 
 def table(found: Calibration, study: Study) -> Table:
-    def row(own: Solved) -> list[Cell]:
-        results = (
-            cells.supported(value, own.std_error) for value in (own.estimate, own.std_error, own.lower, own.upper)
-        )
-        remark = "; ".join(own.flags) or "within the standards"
-        return [own.id, cells.whole(own.replicates), Number(own.response, short(own.response, 5)), *results, remark]
+    def result(own: Solved, value: float, strong: bool = False) -> Number:
+        text = supported(value, own.std_error)
+        return Number(value, f"({text})") if own.is_outside and math.isfinite(value) else Number(value, text, strong)
 
-    share = level(study.config.confidence)
-    caption = (
-        f"The unknowns: {phrases.titled(study, found.unknown)}, read from the mean {_response(study)}"
-        f"{', averaged as ' + study.response.text if not study.scale.is_linear else ''}, with {share} intervals."
+    def row(own: Solved) -> list[Cell]:
+        read = cells.whole(own.replicates), Number(own.response, short(own.response, 5))
+        rest = (result(own, value) for value in (own.std_error, own.lower, own.upper))
+        return [own.id, *read, result(own, own.estimate, True), *rest, "; ".join(own.flags) or "within the standards"]
+
+    caption = sentences(
+        f"The unknowns' {phrases.titled(study, found.unknown)}, read from their mean {_response(study)}.",
+        "Brackets mark an extrapolation." if any(own.is_outside for own in found.solved) else None,
     )
-    heads = ["Sample", "Readings", "Response", "Result", "Std. error", "From", "To", "Remark"]
+    unit, share = phrases.unit(study, found.unknown), level(study.config.confidence)
+    named = f"Result ({unit})" if unit else "Result"
+    heads = ["Sample", "Readings", "Response", named, "Std. error", f"Lower {share}", f"Upper {share}", "Remark"]
     return Table("solved", caption, heads, [row(own) for own in found.solved], SHOWN_ROWS)
 
 
@@ -181,7 +185,8 @@ def figure(found: Calibration, study: Study) -> Figure:
     inside = [own for own in found.solved if found.low <= own.estimate <= found.high]
     traced = inside if len(inside) <= MOST_TRACED and _has_one_curve(study) else []
     caption = sentences(
-        f"The standards and the fitted curve, with the {level(study.config.confidence)} band for one reading.",
+        "The standards and the fitted curve.",
+        f"The band holds {level(study.config.confidence)} of single readings." if _has_band(found, study) else None,
         "Dashed lines lead from each unknown's response to its result, if that is within the standards."
         if traced
         else None,
@@ -194,20 +199,23 @@ def _has_one_curve(study: Study) -> bool:
     return len({name for node in study.plan.declared.variables() for name in node.columns()}) == 1
 
 
+def _has_band(found: Calibration, study: Study) -> bool:
+    """A weight that is not made from the unknown is known only at the standards."""
+    weights = study.plan.weights
+    return weights is None or set(weights.node.columns()) <= set(found.unknown.columns())
+
+
 def _curve_panel(found: Calibration, study: Study, traced: list[Solved]) -> Panel:
     standards, x_axis = _shown(found), _x_axis(found, study)
     nominal, response = np.array([(own.nominal, own.response) for own in standards]).T
     x: Floats = (np.geomspace if x_axis.log else np.linspace)(found.low, found.high, CURVE_POINTS)
     curve = replace(found.curve, frame=found.curve.frame.take(np.zeros(CURVE_POINTS, np.int64)))
     along = curve.forecaster.predict(curve.with_unknown(x))
-    # A weight that is not made from the unknown is known only at the standards.
-    weights = study.plan.weights
-    has_band = weights is None or set(weights.node.columns()) <= set(found.unknown.columns())
-    layers: list[Layer] = [Band(x, along.lower, along.upper)] if has_band else []
+    layers: list[Layer] = [Band(x, along.lower, along.upper)] if _has_band(found, study) else []
     layers += [Points(nominal, response, [own.id for own in standards]), Line(x, along.fit)]
     foot = min(response.min(), np.nanmin(along.fit, initial=np.inf))
     for own in traced:
         corner = np.array([(found.low, own.response), (own.estimate, own.response), (own.estimate, foot)]).T
         layers.append(Line(corner[0], corner[1], "smooth", own.id))
     is_log = x_axis.log and 0 < WIDE_RANGE * foot < response.max() and not (along.lower <= 0).any()
-    return Panel("", x_axis, Axis(_response(study), log=is_log), layers)
+    return Panel("", x_axis, Axis(_response(study), log=bool(is_log)), layers)

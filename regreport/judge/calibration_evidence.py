@@ -48,6 +48,6 @@ def unknowns(found: Measures) -> Iterator[Unknowns]:
     if found.calibration and not found.calibration.turns:
         solved = found.calibration.solved
         yield Unknowns(
-            [own for own in solved if {"below the standards", "above the standards", "off the curve"} & set(own.flags)],
+            [own for own in solved if own.is_outside],
             [own for own in solved if {"no reading", "no curve", "no interval"} & set(own.flags)],
         )

@@ -14,7 +14,7 @@ from regreport.errors import Refusal
 from regreport.model.curve import Curve
 from regreport.model.study import Study
 from regreport.published import INTERNAL
-from regreport.stats.arrays import Floats, Ints
+from regreport.stats.arrays import Floats, Ints, Mask
 
 DETECTION, QUANTITATION = 3.3, 10
 MOST_LOWEST_ROWS = 1000
@@ -37,6 +37,10 @@ class Solved:
     response: float  # their mean on the modelled scale, in the response's own units
     flags: list[Flag]
     readings: list[dict[str, float | str | None]]  # as they were given
+
+    @property
+    def is_outside(self) -> bool:
+        return bool({"below the standards", "above the standards", "off the curve"}.intersection(self.flags))
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def _of_own_group(study: Study, readings: Readings) -> Readings:
     if by is None or study.group is None or by.name not in readings.frame.columns:
         return readings
     rows = np.flatnonzero(labels_of(by, readings.frame).places_in([study.group]) == 0)
-    return replace(readings, frame=readings.frame.take(rows), ids=[readings.ids[row] for row in rows])
+    return replace(readings, frame=readings.frame.take(rows), ids=[readings.ids[row] for row in rows.tolist()])
 
 
 def _limits(lowest: Curve) -> Limits:
@@ -148,10 +152,10 @@ def _solved(study: Study, standards: Curve, readings: Readings, limits: Limits) 
     ]  # fmt: skip
 
 
-def _flags(curve: Curve, x: Floats, reach: Floats, is_read: np.ndarray, limits: Limits) -> list[list[Flag]]:
+def _flags(curve: Curve, x: Floats, reach: Floats, is_read: Mask, limits: Limits) -> list[list[Flag]]:
     has_curve, slack = curve.is_known & ~curve.turns, ROUNDING * (curve.high - curve.low)
     is_amount = curve.low >= 0
-    rows: dict[Flag, np.ndarray] = {
+    rows: dict[Flag, Mask] = {
         "no reading": ~is_read,
         "no curve": is_read & ~has_curve,
         "off the curve": is_read & has_curve & np.isnan(x),

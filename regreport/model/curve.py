@@ -70,7 +70,7 @@ class Curve:
     @cached_property
     def _keeps_its_way(self) -> Mask:
         """For each step of the grid, to within rounding."""
-        return np.asarray(np.diff(self._heights, axis=0) / self._rise >= -1e-12) & (self._rise != 0)
+        return np.asarray((np.diff(self._heights, axis=0) / self._rise >= -1e-12) & (self._rise != 0))
 
     @property
     def is_known(self) -> Mask:

@@ -8,6 +8,7 @@ from judge.stubs import above, below, changed, stub
 from regreport.config.schema import SectionKey
 from regreport.describe.findings.table import WORDINGS
 from regreport.judge import baseline_rules, rules
+from regreport.judge.calibration_evidence import is_off
 from regreport.judge.rule import Rule
 from regreport.model.offers import Offer
 
@@ -25,6 +26,10 @@ CODES_AND_RANKS = {
     "LIMITED_RESPONSE": ("response_kind", 10),
     "TOO_FEW_ROWS": ("too_few_rows", 10),
     "PERFECT_FIT": ("perfect_fit", 10),
+    "CURVE_TURNS": ("not_monotone", 10),
+    "OUTSIDE_STANDARDS": ("extrapolation", 9),
+    "UNSOLVED": ("unsolved", 9),
+    "STANDARDS_OFF": ("back_calculation", 8),
     "OUT_OF_RANGE": ("out_of_range", 9),
     "LEVEL_CASE": ("level_case", 9),
     "ABSENT_LEVEL": ("absent_level", 9),
@@ -110,6 +115,9 @@ def test_the_rules_that_have_one_severity():
     [
         ("DUPLICATE_ID", "is_expected", NOTE, CAUTION),
         ("ABSENT_LEVEL", "in_group", NOTE, CAUTION),
+        ("CURVE_TURNS", "turns", SERIOUS, None),
+        ("OUTSIDE_STANDARDS", "outside", CAUTION, None),
+        ("UNSOLVED", "unsolved", CAUTION, None),
         ("LEVEL_CASE", "groups", CAUTION, None),
         ("LOST_LEVEL", "levels", CAUTION, None),
         ("NEW_LEVEL", "new_levels", CAUTION, None),
@@ -122,6 +130,17 @@ def test_the_rules_that_read_one_flag(name, field, if_so, if_not):
 def test_missing_rows():
     shares = {0.1: None, above(0.1): CAUTION, 1 / 3: CAUTION, above(1 / 3): SERIOUS}
     assert {share: rules.MISSING_ROWS.severity(stub(share=share)) for share in shares} == shares
+
+
+def test_standards_that_come_back_off():
+    cases = case(None, off=[]), case(CAUTION, share=0.25), case(SERIOUS, share=above(0.25))
+    graded(rules.STANDARDS_OFF, stub(off=["one"], share=0.0), *cases)
+
+
+@pytest.mark.parametrize(("is_lowest", "limit"), [(False, 0.15), (True, 0.2)])
+def test_how_far_a_standard_may_be_off(is_lowest, limit):
+    errors = [limit, -limit, above(limit), -above(limit), float("nan")]
+    assert [is_off(stub(error=own, is_lowest=is_lowest)) for own in errors] == [False, False, True, True, True]
 
 
 def test_a_binary_response():

@@ -46,7 +46,10 @@ def _outside(e: Unknowns, found: Measures) -> Said:
         f"{count(len(e.outside), 'unknown lies', 'unknowns lie')} outside the standards, which run from "
         f"{calibration.span(found.calibration, found.study)}: {listing(own.id for own in e.outside)}."
     )
-    return message, "Do not report these values. Measure again within the range, or add standards that cover them."
+    return (
+        message,
+        "Do not report an extrapolated value. Measure again within the range, or add standards that cover them.",
+    )
 
 
 @words_for(rules.UNSOLVED)
