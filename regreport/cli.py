@@ -151,6 +151,17 @@ def check(config: Path) -> None:
 
 @commands.command()
 @click.argument("folder", metavar="RUN_DIR", type=_PATH)
+@click.argument("data", type=_PATH)
+@click.option("--out", required=True, type=_PATH, metavar="FILE", help="The .csv or .parquet file to write.")
+def score(folder: Path, data: Path, out: Path) -> None:
+    """Apply a run's model to the rows of DATA, with no refit."""
+    from regreport.run.score import score_file
+
+    _say("\n".join(score_file(folder, data, out)))
+
+
+@commands.command()
+@click.argument("folder", metavar="RUN_DIR", type=_PATH)
 @click.option("--data", type=_PATH, metavar="PATH", help="The data, if it is not where the config says.")
 @click.option("--query", is_flag=True, help="Run the recorded SQL again, on the database that its url_env names.")
 @click.option(
