@@ -69,7 +69,7 @@ def _lead(found: Calibration, study: Study) -> str:
     else:
         each = "each" if len(judged) == len(found.standards) else "each but the blanks"
         back = (
-            f"{each} is within {percent(math.ceil(1000 * max(abs(own.error) for own in judged)) / 1000)} of its value"
+            f"{each} is within {fixed(math.ceil(1000 * max(abs(own.error) for own in judged)) / 10, 1)}% of its value"
         )
     return f"{opening}. Calculated back from the curve, {back}{phrases.sample_note(study)}."
 
@@ -88,7 +88,7 @@ def _method(study: Study) -> str:
         "readings, taken to be that of the standards, and for the uncertainty of the curve.",
         None if study.scale.is_linear else f"The mean is taken of {study.response.text}, and shown turned back.",
         f"A reading's weight is {study.plan.weights.text}, at its own result." if study.plan.weights else None,
-        "It does not cover sampling, preparation or errors in the standards' own values.",
+        "The interval does not cover sampling, preparation or errors in the standards' own values.",
     )
 
 

@@ -79,7 +79,10 @@ def stored_forecaster(state: State, names: Names, weights: str | None) -> Foreca
     lost = [at for at in design.columns if design.names[at] not in estimates]
     mixes = [[recipe.aliased.get(design.names[at], {}).get(name, 0.0) for at in lost] for name in design.names]
     estimable = partial(_estimable, lost, np.array(mixes)) if lost else None
-    root = _root(model.covariance, design.names)
+    if recipe.root:
+        root = np.array([recipe.root.get(name, [0.0] * len(recipe.root)) for name in design.names])
+    else:
+        root = _root(model.covariance, design.names)
     return Forecaster(design, scale, beta, root, model.sigma or 0.0, critical, ranges, estimable)
 
 

@@ -17,6 +17,7 @@ from regreport.monitor.fingerprint import Fingerprint
 
 T = TypeVar("T")
 PERCENTILES = 100
+ILL_CONDITIONED, SINGULAR = 1e4, 1e12
 
 
 class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -56,6 +57,7 @@ class Recipe(msgspec.Struct, frozen=True):
     pooled: list[str] = []  # the columns in which any level that the model lacks is pooled
     columns: dict[str, StoredColumn] = {}
     aliased: dict[str, dict[str, float]] = {}  # each column with no estimate, as the mix of others that equals it
+    root: dict[str, list[float]] = {}  # of the covariance, by rows, where that alone would lose an interval's digits
 
     @property
     def recoding(self) -> Recoding:
@@ -134,8 +136,8 @@ def recipe_of(study: Study) -> Recipe:
     knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
     pooled = [name for name, own in study.plan.settings.items() if own.min_rows and POOLED in levels.get(name, ())]
     fill = {name: value for name, value in filling(study.plan).fill.items() if name in study.plan.columns}
-    config, columns, aliased = study.config, _columns_of(study), _aliased_of(study)
-    return Recipe(config.derive, config.intercept, config.weights, levels, knots, fill, pooled, columns, aliased)
+    config, to_score = study.config, (_columns_of(study), _aliased_of(study), _root_of(study))
+    return Recipe(config.derive, config.intercept, config.weights, levels, knots, fill, pooled, *to_score)
 
 
 def _columns_of(study: Study) -> dict[str, StoredColumn]:
@@ -155,6 +157,19 @@ def _aliased_of(study: Study) -> dict[str, dict[str, float]]:
         for term in aliased_terms(study.fit)
         for column, mix in term.recipes.items()
     }
+
+
+def _root_of(study: Study) -> dict[str, list[float]]:
+    """The Cholesky factor, which is the same on any machine. A singular covariance has no such factor."""
+    fit = study.fit
+    root, errors = fit.root[list(fit.kept)], fit.std_errors[list(fit.kept)]
+    if not (errors > 0).all() or root.shape[1] < len(root):
+        return {}
+    triangle = np.linalg.qr(root.T, mode="r")
+    pivots = np.diag(triangle)
+    if not ILL_CONDITIONED < np.max(errors / np.abs(pivots)) < SINGULAR:
+        return {}
+    return {fit.design.names[at]: row.tolist() for at, row in zip(fit.kept, triangle.T * np.sign(pivots), strict=True)}
 
 
 def profile_of(study: Study) -> dict[str, Profile]:

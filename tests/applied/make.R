@@ -22,6 +22,8 @@ cars <- data.frame(wt = c(2.5, 3.3, 6), hp = c(100, 180, 250), cyl = c(4, 6, 8),
 interval <- function(fit, rows = cars, ...) unname(predict(fit, rows, interval = "prediction", ...))
 of_group <- function(row) interval(lm(mpg ~ wt, mtcars[mtcars$am == cars$am[row], ]), cars[row, ])[1, ]
 
+years <- data.frame(x = 1990:2020, y = (1990:2020 * 7) %% 11)
+
 jsonlite::write_json(list(
   spline = list(
     A = solved(curved, conc, sqrt(c(0.302, 0.311)), c(0.05, 12)),
@@ -34,6 +36,7 @@ jsonlite::write_json(list(
   scored = list(
     spline = exp(interval(lm(log(mpg) ~ ns(wt, df = 3) + I(hp / wt) + factor(cyl), mtcars))),
     weighted = interval(lm(mpg ~ hp, mtcars, weights = 1 / wt), weights = 1 / cars$wt),
+    cubic = interval(lm(y ~ poly(x, 3), years), data.frame(x = 2015)),
     grouped = t(sapply(1:3, of_group))
   )
 ), "from_r.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)

@@ -62,6 +62,12 @@ def test_python_and_the_command_agree_with_r(name, score, tmp_path):
     np.testing.assert_allclose([[float(row[end]) for end in ENDS] for row in rows], R[name], rtol=1e-9)
 
 
+def test_uncentred_powers_keep_their_intervals():
+    years = pd.DataFrame({"x": range(1990, 2021)}).eval("y = x * 7 % 11")
+    scored = analyse(years, ["x", "x^2", "x^3"]).score(pd.DataFrame({"x": [2015]}))
+    np.testing.assert_allclose(scored[ENDS], R["cubic"], rtol=1e-7)
+
+
 def test_a_doubtful_row_gets_a_note_and_stops_nothing(line, score):
     rows = score(line, "x,g\n2,q\n9,p\n2,z\n,p\n2,\n<5,p\ninf,p\n3,p\n")
     assert fits(rows) == [19, 28, None, None, None, None, None, 16]
