@@ -165,7 +165,7 @@ def _root_of(study: Study) -> dict[str, list[float]]:
     root, errors = fit.root[list(fit.kept)], fit.std_errors[list(fit.kept)]
     if not (errors > 0).all() or root.shape[1] < len(root):
         return {}
-    triangle = np.linalg.qr(root.T, mode="r")
+    triangle = np.asarray(np.linalg.qr(root.T, mode="r"))
     pivots = np.diag(triangle)
     if not ILL_CONDITIONED < np.max(errors / np.abs(pivots)) < SINGULAR:
         return {}
