@@ -27,6 +27,7 @@ from regreport.design.new_rows import NewRows, rows_to_predict
 from regreport.design.periods import window_start
 from regreport.design.plan import Plan, make_plan
 from regreport.design.questions import ask_about_columns, product_hints
+from regreport.design.readings import Readings, readings_to_solve
 from regreport.design.recoding import Recoding, filled, filling, pooling
 from regreport.design.selection import Selection
 from regreport.design.settle import settle
@@ -43,6 +44,7 @@ class Loaded:
     plan: Plan
     table: Table
     new_rows: NewRows | None
+    readings: Readings | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Prepared:
     new_rows: NewRows | None
     rows: Rows  # those that are used, in time order if there is one
     held_out: Rows | None
+    readings: Readings | None
 
 
 def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
@@ -80,11 +83,17 @@ def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
         clock = clock_of(plan, table)
         plan = replace(plan, clock=clock, step=find_step(plan, clock, table))
         table = with_lags(plan, table, spool) if plan.over_time() else table
-    return Loaded(plan, table, _recoded(rows_to_predict(plan, spool), filling(plan)))
+    return _recoded(Loaded(plan, table, rows_to_predict(plan, spool), readings_to_solve(plan, spool)), filling(plan))
 
 
-def _recoded(new: NewRows | None, recoding: Recoding) -> NewRows | None:
-    return new and replace(new, frame=recoding(new.frame))
+def _recoded(loaded: Loaded, recoding: Recoding) -> Loaded:
+    """With the rows to predict and to solve read as the data's are."""
+    new, readings = loaded.new_rows, loaded.readings
+    return replace(
+        loaded,
+        new_rows=new and replace(new, frame=recoding(new.frame)),
+        readings=readings and replace(readings, frame=recoding(readings.frame)),
+    )
 
 
 def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
@@ -103,7 +112,7 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     survey = Rows(loaded.table, engine).run(take_survey(plan))
     pooled, notes = pooling(plan, survey.counts)
     if pooled.kept:
-        loaded = Loaded(plan, pooled.of_table(loaded.table, notes), _recoded(loaded.new_rows, pooled))
+        loaded = _recoded(replace(loaded, table=pooled.of_table(loaded.table, notes)), pooled)
         survey = Rows(loaded.table, engine).run(take_survey(plan))
     selection = Selection.of_plan(plan)
     formulas = (plan.declared, *plan.challengers.values())
@@ -114,7 +123,7 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     held_out = Rows(loaded.table, engine, Batches(selection.held_out, size)) if plan.config.holdout else None
     read_criteria(plan, design)
     new_rows = loaded.new_rows and Rows(loaded.table, engine).run(fitted_to(plan, design, loaded.new_rows))
-    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out)
+    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out, loaded.readings)
 
 
 def check_exclusions(plan: Plan, found: Mapping[str, int]) -> None:

@@ -1,4 +1,4 @@
-"""Rows to predict that came from a file are in the results, so that file is not needed to repeat a run."""
+"""Rows to predict or to solve for that came from a file are in the results, so that file is not needed to repeat a run."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from regreport.data.table import match_name
 
 
 def load_as_recorded(file: ConfigFile, folder: Path, manifest: Manifest, spool: Spool) -> Loaded:
+    file = _with_readings(file, folder, manifest)
     config = file.config
     if config.predict_path is None:
         return load(file, spool)
@@ -30,10 +31,28 @@ def load_as_recorded(file: ConfigFile, folder: Path, manifest: Manifest, spool: 
     return replace(loaded, new_rows=replace(loaded.new_rows, ids=ids, labels=labels, scenario=scenario))
 
 
+def _stored(folder: Path, manifest: Manifest, key: str) -> list[list[Any]]:
+    names = (name for name in manifest.outputs if name.endswith(RESULTS) and inside(folder, name))
+    return list(filter(None, (read_json((folder / name).parent, RESULTS, dict).get(key) for name in names)))
+
+
+def _with_readings(file: ConfigFile, folder: Path, manifest: Manifest) -> ConfigFile:
+    if file.config.solve is None or not file.config.solve_path:
+        return file
+    parts: list[list[dict[str, str]]] = []
+    for solved in _stored(folder, manifest, "solved"):
+        rows = [
+            {"id": own["id"], **{name: "" if value is None else str(value) for name, value in reading.items()}}
+            for own in solved
+            for reading in own["readings"]
+        ]
+        parts += [] if rows in parts else [rows]
+    solve = msgspec.structs.replace(file.config.solve, rows=tuple(row for rows in parts for row in rows))
+    return replace(file, config=msgspec.structs.replace(file.config, solve=solve))
+
+
 def _recorded(folder: Path, manifest: Manifest, by: str | None) -> list[Any]:
     """Each group has its own rows if they name their group, and else all have the same."""
-    names = (name for name in manifest.outputs if name.endswith(RESULTS) and inside(folder, name))
-    stored = (read_json((folder / name).parent, RESULTS, dict).get("predictions") for name in names)
-    parts: list[list[Any]] = list(filter(None, stored))
+    parts = _stored(folder, manifest, "predictions")
     is_split = by is not None and bool(parts) and match_name(by, list(parts[0][0]["inputs"])) is not None
     return [row for part in (parts if is_split else parts[:1]) for row in part]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regreport.describe import (
+    calibration,
     challenges,
     changes,
     checks,
@@ -37,6 +38,7 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
     study, plotted, error = found.study, found.plotted, found.declared.error
     parts = [
         finding_list.describe(findings),
+        calibration.describe(found.calibration, study),
         holdout.describe(found),
         data.describe(found.data, found.correlation, found.marginal, study, plotted),
         model.describe(found.model, error, study),
@@ -59,8 +61,9 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
     ]
     parts.append(residuals.unusual_rows(found.influence, list(_named_rows(parts, findings)), study, plotted))
-    # A study that declares no time, or holds nothing out, has no such section.
-    return [own for own in _joined(parts, findings) if own.key not in ("time", "holdout") or own.blocks or own.findings]
+    # A study that declares no time, holds nothing out or solves nothing has no such section.
+    optional = ("time", "holdout", "calibration")
+    return [own for own in _joined(parts, findings) if own.key not in optional or own.blocks or own.findings]
 
 
 def _named_rows(parts: Sequence[Section], findings: Sequence[Finding]) -> Iterator[str]:

@@ -64,7 +64,7 @@ class Writer:
         config = self.file.config
         inputs = {
             (self.file.folder / path).resolve()
-            for path in (config.source.path, config.predict_path)
+            for path in (config.source.path, config.predict_path, config.solve_path)
             if isinstance(path, str)
         }
         for name in names:
