@@ -15,8 +15,14 @@ def plain(value: Any) -> Any:
     """A record as strict JSON values, with None for what is undefined."""
     if isinstance(value, float):
         return float(value) + 0.0 if math.isfinite(value) else None
+    if value is None or isinstance(value, str):
+        return str(value) if value else value
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
+        # A wide model has millions of floats here, which are spared a call each.
+        return {
+            key: item + 0.0 if type(item) is float and math.isfinite(item) else plain(item)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, np.generic | np.ndarray):

@@ -26,6 +26,7 @@ LEANING_P = 0.2
 PLAIN_P = 1e-6
 MIN_DF = 5
 REFITTED = 2
+MADE_FROM = 0.9  # of the residual variance: a number that explains more, and overturns nothing, is likely a result
 RESTATES = 0.999  # of the residual variance: a number that explains more is the response over again
 LEAST_LEFT = 0.02  # of a conclusion's information: with less, the column is the predictor over again
 
@@ -89,7 +90,10 @@ def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted
     formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, screened.text])
     proposal = Proposal(f"With {screened.spare.name}", "challenge", formula)
     trial = run_on(frame, try_out(own, proposal, term_cost(len(frame), screened.df)))
-    trial = replace(trial, changes=[change for change in trial.changes if _moves(change.before, change.after)])
+    # On fewer rows, a test may pass that page one does not report as passed.
+    clear = {each.name for each in conclusions.under(study.fit) if each.p < study.alpha}
+    changes = (each for each in trial.changes if each.name in clear or each.kind in ("sign", "gained"))
+    trial = replace(trial, changes=[change for change in changes if _moves(change.before, change.after)])
     return Omitted(trial, screened.spare.name, screened.p * tried, own, own.under(own.study.fit), [])
 
 
@@ -175,5 +179,7 @@ def _added(spare: Spare, text: str, along: Floats, products: Floats, base: _Base
         if reverses or (kind and length > LEAST_LEFT * spread and _moves(old.estimate, new.estimate)):
             gravity = max(gravity, 3 if reverses else 1 if kind == "size" else 2)
     gain = -len(base.basis) * np.log1p(-explained / rss) - term_cost(len(base.basis), df)
+    if len(along) == 1 and explained > MADE_FROM * rss and gravity < 2:
+        return
     if (lengths > LEAST_LEFT * spreads).all() or gravity:
         yield _Screened(spare, text, df, f_above(explained / df / variance, df, df_left), gain, gravity)

@@ -41,6 +41,12 @@ class Candidate:
     swaps: list[Swap]
     set_aside: list[str]
 
+    @property
+    def raises_response(self) -> bool:
+        """To a power above 1."""
+        node = self.trial.fit.design.formula.response.node
+        return node.op == "^" and node.args[1].op == "number" and float(node.args[1].value) > 1
+
 
 def obstacle(study: Study) -> str | None:
     if not study.config.intercept:

@@ -111,8 +111,8 @@ def _is_namesake(spare: Spare, response: str, ranked: Floats) -> bool:
 
 def _is_later_reading(name: str, response: str) -> bool:
     """As score3 is to score1: it cannot come before the response."""
-    own, other = (re.fullmatch(r"(.{2,}?)(\d+)", text) for text in (name, response))
-    return bool(own and other and own[1] == other[1] and int(own[2]) > int(other[2]))
+    own, other = (re.fullmatch(r"(.{2,}?)(\d+)(\D*)", text) for text in (name, response))
+    return bool(own and other and own.group(1, 3) == other.group(1, 3) and int(own[2]) > int(other[2]))
 
 
 def _is_cut_from(spare: Spare, y: Floats) -> bool:

@@ -35,7 +35,9 @@ def _lead(data: Data) -> str:
     if data.rows_used == data.rows_read:
         return f"All {data.rows_read:,} rows of {data.source} are used."
     losses = listing(
-        f"{rows:,} {DROP_REASONS[reason]}".replace("`where`", "the filter")
+        f"{rows:,} {DROP_REASONS[reason]}".replace(
+            "`where`", "the window or the filter" if study.config.window else "the filter"
+        )
         for reason, rows in data.dropped.items()
         if rows
     )

@@ -1,6 +1,7 @@
 """The gates, exclusions and waivers, and the lines for signing."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,7 +34,8 @@ class Gate:
 def worded_gate(gate: AnyGate) -> Gate:
     if isinstance(gate, CriterionGate):
         found = listing(
-            f"{name} is {short(value) if np.isfinite(value) else 'undefined'}" for name, value in gate.values.items()
+            (f"{name} is {_apart_from(value, gate.text) if np.isfinite(value) else 'undefined'}")
+            for name, value in gate.values.items()
         )
         return Gate("require", gate.text, next(iter(gate.values.values())), gate.status, found)
     if isinstance(gate, LimitGate):
@@ -44,6 +46,13 @@ def worded_gate(gate: AnyGate) -> Gate:
         state = f"is raised ({subjects})" if subjects else "is raised"
     value = len(gate.open_findings) if gate.was_sought else np.nan
     return Gate("fail_on", gate.code, value, gate.status, f"the finding '{gate.code}' {state}")
+
+
+def _apart_from(value: float, criterion: str) -> str:
+    """With digits enough to tell it from each limit."""
+    limits = [float(own) for own in re.findall(r"\d*\.?\d+", criterion) if float(own) != abs(value)]
+    fitting = (digits for digits in range(4, 12) if float(f"{abs(value):.{digits}g}") not in limits)
+    return short(value, next(fitting, 12))
 
 
 def _against_limit(gate: LimitGate) -> str:

@@ -48,7 +48,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     estimated = {effect.node for effect in effects}
     effects = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
     whole = _whole_terms(study)
-    parts = {node for own in whole for node in own.node.variables()}
+    parts = {node for own in whole for node in own.node.walk() if node in study.input_of.values()}
     effects = (
         sorted(
             [*(own for own in effects if own.node not in parts), *whole], key=lambda own: np.nan_to_num(own.p, nan=1)
@@ -63,7 +63,9 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
     lines += _interaction(effects, tests, study)
-    if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
+    if tangled := [
+        phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated | parts
+    ]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
 
@@ -75,14 +77,10 @@ def _whole_terms(study: Study) -> list[Effect]:
     for coded in fit.design.terms:
         node, column = coded.term.node, coded.columns.start
         is_whole = len(coded.term.factors) == 1 and len(node.variables()) > 1
-        if (
-            is_whole
-            and coded.is_number
-            and fit.kept_of(coded)
-            and study.is_focus(node)
-            and all(uses[name] == 1 for name in node.columns())
-        ):
-            step = 10 ** np.floor(np.log10(numbers(node, study.sample).std() or 1))
+        is_own = is_whole and coded.is_number and all(uses[name] == 1 for name in node.columns())
+        if coded in study.named_whole or (is_own and fit.kept_of(coded) and study.is_focus(node)):
+            spread = numbers(node, study.sample).std() or 1
+            step = 1 if study.distinct(node) == 2 else 10 ** np.floor(np.log10(spread))
             size, error = fit.combinations(step * np.eye(len(fit.beta))[[column]])
             p = fit.p_values[column]
             effects.append(Effect(coded.term.text, 0, step, size[0], error[0], p, True, p, node, None, {}))
@@ -116,7 +114,7 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
 
 
 def sentence(effect: Effect, study: Study) -> str:
-    if not effect.node.is_variable:
+    if effect.node not in study.input_of.values():
         return f"each increase of {short(float(effect.end))} in {effect.name} goes with {_change(effect, study)}."
     given = listing(
         (

@@ -15,7 +15,9 @@ def texts(study: Study, node: Node, frame: Frame) -> list[str]:
     column = values(node, frame)
     if isinstance(column, Labels):
         return [text or "" for text in column.texts()]
-    return [phrases.value(study, node, own) for own in column.tolist()]
+    if study.plan.kind(node) == "date":
+        return [phrases.value(study, node, own) for own in column.tolist()]
+    return [f"{own:,.7g}".replace("-", "−") for own in column.tolist()]
 
 
 def row_values(study: Study, plotted: Plotted) -> RowValues:

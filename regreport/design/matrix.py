@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -106,6 +107,19 @@ class Design:
     def columns(self) -> range:
         """Those that have a coefficient."""
         return range(int(not self.intercept), len(self.names))
+
+    @cached_property
+    def _places_by_column(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, coded in enumerate(self.terms):
+            for name in coded.term.node.columns():
+                places.setdefault(name, []).append(place)
+        return places
+
+    def terms_in(self, node: Node) -> tuple[CodedTerm, ...]:
+        """Those that rest on any of its columns."""
+        places = {place for name in node.columns() for place in self._places_by_column.get(name, ())}
+        return tuple(self.terms[place] for place in sorted(places))
 
     def predictors(self, frame: Frame, spare: int = 0) -> Floats:
         matrix = np.zeros((len(frame), len(self.names) + spare), order="F")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind, clusters_of
@@ -30,6 +31,10 @@ class Formula:
 
     def variables(self) -> tuple[Node, ...]:
         """Of the predictors, as they are written."""
+        return self._variables
+
+    @cached_property
+    def _variables(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(variable for term in self.predictors for variable in term.node.variables()))
 
     def splines(self) -> dict[Node, str]:
@@ -39,6 +44,10 @@ class Formula:
 
     def inputs(self) -> tuple[Node, ...]:
         """The variables that can change one at a time: a derived one gives way to its columns if they are shared."""
+        return self._inputs
+
+    @cached_property
+    def _inputs(self) -> tuple[Node, ...]:
         written = self.variables()
         uses = Counter(name for variable in written for name in variable.columns())
         parts = (

@@ -23,6 +23,7 @@ OUTLIERS = Test("outlier", "Outliers", "Bonferroni", "share of the residual sum 
 TAIL_ROWS = 20  # kept from each end of each ranking, for the plots
 LISTED = 4
 SUSPECT_COOKS = 0.5
+SUSPECT_SHIFT = 1.0  # DFBETAS
 SERIOUS_COOKS = 1.0
 MOST_SUSPECTS = 3
 MOST_DFBETAS = 30
@@ -111,7 +112,7 @@ async def measure(conclusions: Conclusions) -> Influence:
     if study.fit.obstacle:
         return Influence([], 0, [], extremes)
     rows = _notable(extremes.frame, study)
-    suspects = [row for row in rows if row.cooks_d > SUSPECT_COOKS and study.fit.df > 2][:MOST_SUSPECTS]
+    suspects = [row for row in rows if _is_suspect(row) and study.fit.df > 2][:MOST_SUSPECTS]
     refits = [_without_rows(conclusions, [row]) for row in suspects]
     # Two rows that pull the same way hide each other.
     pair = [row for row in rows if row.cooks_d > 4 / study.fit.n][:2]
@@ -120,6 +121,10 @@ async def measure(conclusions: Conclusions) -> Influence:
     if extremes.check.status in ("warn", "fail") and study.fit.df > extremes.outliers + 1:
         refits.append(_without_outliers(conclusions))
     return Influence(rows, extremes.outliers, await each(refits), extremes)
+
+
+def _is_suspect(row: Row) -> bool:
+    return row.cooks_d > SUSPECT_COOKS or any(abs(shift) > SUSPECT_SHIFT for shift in row.dfbetas.values())
 
 
 def _notable(frame: Frame, study: Study) -> list[Row]:

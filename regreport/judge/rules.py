@@ -256,6 +256,11 @@ RATHER_FEW_CLUSTERS = _add(On[model.Clusters](
     "few_clusters", 0, "checks", model.clusters, subject=lambda e: e.column,
     when=lambda e: TOO_FEW_CLUSTERS <= e.count < FEW_CLUSTERS,
 ))
+FOCUS_IN_ONE_CLUSTER = _add(On[str](
+    "few_clusters", 8, "checks", lambda found: [node.name for node in found.study.flags_of_one_cluster],
+    subject=lambda name: name,
+    serious=always,
+))
 LEVEL_IN_ONE_CLUSTER = _add(On[str](
     "few_clusters", 0, "checks", model.levels_in_one_cluster, subject=lambda e: e,
 ))

@@ -66,7 +66,11 @@ def _is_contender(kind: Kind, rival: Rival, challenges: Challenges, declared_err
         and trial.model is not None
     ):
         return rival.own_gain > 0 and trial.model.error.rmse < (1 + MOST_WORSENING) * declared_error
-    return rival.own_gain > 0 and (kind != "scale" or predicts_better or trial.narrowing >= LEAST_NARROWING)
+    # A log or a root can be read. A response's square has to earn its place by predicting better.
+    is_plain = kind != "scale" or not (challenges.candidate and challenges.candidate.raises_response)
+    return rival.own_gain > 0 and (
+        kind != "scale" or predicts_better or (is_plain and trial.narrowing >= LEAST_NARROWING)
+    )
 
 
 def tails_explain_rows(challenges: Challenges) -> bool:

@@ -141,7 +141,7 @@ class Conclusions:
 
 def _step_weights(study: Study, step: Step, fit: Fit, at: Setting) -> Floats:
     settings = [{**step.given, **at, step.node: value} for value in (step.start, step.end)]
-    start, end = design_rows(study, settings, fit)
+    start, end = design_rows(study, settings, fit, step.node)
     return np.asarray((end - start) / step.per)
 
 
@@ -150,16 +150,14 @@ def conclusions_of(study: Study, effects: Sequence[Effect]) -> Conclusions:
     if study.fit.obstacle or (study.config.goal == "predict" and not study.plan.focus):
         return Conclusions(study, [])
     stated = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
-    items = [_of_step(study, step) for effect in stated for step in _steps(study, effect)]
+    parts = {name for coded in study.named_whole for name in coded.term.node.columns()}
+    items = [_of_step(study, step) for own in stated if own.name not in parts for step in _steps(study, own)]
+    items += [_of_coefficient(study.fit.design, coded, coded.columns.start) for coded in study.named_whole]
     return Conclusions(study, [*items, *_of_interactions(study)])
 
 
-def _terms_in(design: Design, node: Node) -> list[CodedTerm]:
-    return [coded for coded in design.terms if set(node.columns()) & set(coded.term.node.columns())]
-
-
 def _steps(study: Study, effect: Effect) -> Iterator[Step]:
-    node, terms = effect.node, _terms_in(study.fit.design, effect.node)
+    node, terms = effect.node, study.fit.design.terms_in(effect.node)
     if study.is_category(node):
         first, *others = common_levels(study, node) or [""]
         if len(others) < MOST_LEVELS:
@@ -193,4 +191,9 @@ def _of_interactions(study: Study) -> Iterator[Conclusion]:
         inputs = frozenset(coded.term.node.variables())
         if len(coded.term.factors) > 1 and len(coded.columns) < MOST_LEVELS and any(map(study.is_focus, inputs)):
             for column in study.fit.kept_of(coded):
-                yield Conclusion(design.names[column], np.eye(1, len(design.names), column)[0], inputs, None, True)
+                yield _of_coefficient(design, coded, column)
+
+
+def _of_coefficient(design: Design, coded: CodedTerm, column: int) -> Conclusion:
+    weights = np.eye(1, len(design.names), column)[0]
+    return Conclusion(design.names[column], weights, frozenset(coded.term.node.variables()), None, True)

@@ -59,26 +59,35 @@ def common_levels(study: Study, node: Node) -> list[str]:
     return [level for level, rows in counts.items() if rows >= enough]
 
 
-def design_rows(study: Study, settings: Sequence[Setting], fit: Fit | None = None) -> Floats:
-    """Rows of [1 X], by default the declared one, with every input that is not set at its typical value."""
+def design_rows(study: Study, settings: Sequence[Setting], fit: Fit | None = None, moved: Node | None = None) -> Floats:
+    """Rows of [1 X], by default the declared one, with every input that is not set at its typical value.
+
+    For the difference that one input makes, name it as `moved`: the terms without it may then be left at zero.
+    """
+    fit = fit or study.fit
+    design, inputs, variables = fit.design, study.plan.declared.inputs(), fit.design.formula.variables()
+    if moved is not None and not fit.aliased:
+        design = replace(design, terms=design.terms_in(moved))
+        variables = tuple(node for coded in design.terms for node in coded.term.node.variables())
+        owners = (study.input_of.get(name) for node in variables for name in node.columns())
+        inputs = tuple(dict.fromkeys(filter(None, owners)))
     columns: dict[str, Values] = {}
     varied = {node for setting in settings for node in setting}
-    for node in study.plan.declared.inputs():
+    for node in inputs:
         usual = typical(study, node)
         values = [setting.get(node, usual) for setting in settings] if node in varied else [usual]
         column = Labels.of(list(map(str, values))) if isinstance(usual, str) else np.array(values, float)
         columns[node.name] = column[np.arange(len(settings)) % len(values)]
-    fit = fit or study.fit
     # What only the other model has is held at one value, which a step between two rows cancels.
-    for node in fit.design.formula.variables():
+    for node in variables:
         if node.name not in columns and not set(node.columns()) <= columns.keys():
-            levels = fit.design.levels.get(node.name)
+            levels = design.levels.get(node.name)
             columns[node.name] = Labels.of([levels[0]] * len(settings)) if levels else np.ones(len(settings))
-    rows = fit.design.predictors(Frame(np.arange(len(settings)), columns))
+    rows = design.predictors(Frame(np.arange(len(settings)), columns))
     # A term with no estimate at all counts as left out: it follows the others, as it does in the data.
-    idle = [column for coded in fit.design.terms if not fit.kept_of(coded) for column in coded.columns]
-    if idle:
-        rows[:, idle] = rows @ fit.recipes[:, np.searchsorted(fit.aliased, idle)]
+    if fit.aliased:
+        idle = [column for coded in design.terms if not fit.kept_of(coded) for column in coded.columns]
+        rows[:, idle] = rows @ fit.recipes[:, np.searchsorted(fit.aliased, np.array(idle, int))]
     return rows
 
 
@@ -92,14 +101,12 @@ def grid(study: Study, node: Node) -> Sequence[float] | Sequence[str]:
 def measure(study: Study) -> list[Effect]:
     """The clearest first."""
     inputs = study.plan.declared.inputs()
-    terms = [(term, set(term.node.columns())) for term in study.plan.declared.predictors]
-    owner = {name: node for node in inputs for name in node.columns()}
     steps: list[Step] = []
     shapes: dict[Node, tuple[bool, float | None, Setting]] = {}
     for node in inputs:
-        own = [(term, columns) for term, columns in terms if node.columns()[0] in columns]
+        own = [(coded.term, coded.term.node.columns()) for coded in study.fit.design.terms_in(node)]
         is_straight = all(node in term.factors and len(term.node.variables()) == len(term.factors) for term, _ in own)
-        partners = tuple(dict.fromkeys(owner[name] for _, columns in own for name in sorted(columns)))
+        partners = tuple(dict.fromkeys(study.input_of[name] for _, columns in own for name in sorted(columns)))
         is_monotone = is_straight or (len(own) == 1 and own[0][0].node in (Node(op, (node,)) for op in _MONOTONE))
         turn = None if is_monotone else _turning_point(study, node)
         moves = _steps(study, node, is_straight, turn)

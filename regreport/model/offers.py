@@ -41,6 +41,10 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
             settings[key] = renamed
     if loses_predictions := study.new_rows is not None and not _can_predict(study.new_rows, study, design):
         settings["predict"] = []
+    if config.solve and not {node.name for node in design.formula.inputs()} == {
+        node.name for node in study.plan.declared.inputs()
+    }:
+        settings["solve"] = None
     ruled_out = {code for key, code in _CODE_RULED_OUT_BY.items() if key in settings}
     lost_criteria = tuple(text for text in config.gates.require if not _has_names(text, design))
     if ruled_out & set(config.gates.fail_on) or lost_criteria:
@@ -61,7 +65,9 @@ def declared_types(study: Study, names: Iterable[str]) -> Settings:
     unasked = [
         name for name in names if name in plan.spare and not (name in plan.settings and plan.settings[name].type)
     ]
-    doubted = [name for name in unasked if plan.spare[name].doubt or plan.spare[name].twins]
+    # One that only labels the rows today is read as text, and would be read as numbers in a term.
+    labels = {name for name, kind in plan.wanted().items() if kind == "category"}
+    doubted = [name for name in unasked if plan.spare[name].doubt or plan.spare[name].twins or name in labels]
     for name in doubted:
         columns[name] = columns.get(name, {}) | {"type": plan.spare[name].kind}
     return {"columns": columns} if doubted else {}

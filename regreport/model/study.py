@@ -13,7 +13,7 @@ from regreport.data.table import Spare
 from regreport.design.claims import Claim
 from regreport.design.evaluate import labels_of, numbers, values
 from regreport.design.inverse import Scale, scale_of
-from regreport.design.matrix import Design
+from regreport.design.matrix import CodedTerm, Design
 from regreport.design.new_rows import NewRows
 from regreport.design.plan import Formula, Plan
 from regreport.design.selection import RowNames
@@ -84,6 +84,28 @@ class Study:
 
         categories = filter(self.is_category, self.plan.declared.inputs())
         return [node for node in categories if has_lone_level(values(node, self.sample), self.survey.counts[node.name])]
+
+    @cached_property
+    def input_of(self) -> dict[str, Node]:
+        """For each column under the predictors, the input that moves it."""
+        return {name: node for node in self.plan.declared.inputs() for name in node.columns()}
+
+    @cached_property
+    def named_whole(self) -> list[CodedTerm]:
+        """Derived columns in the focus that share a column with other terms. Their coefficients are the answer."""
+        inputs, named = self.plan.declared.inputs(), {term.node for term in self.plan.focus}
+        derived = (own for own in self.fit.design.terms if own.is_number and own.term.node.op == "derived")
+        return [own for own in derived if own.term.node in named.difference(inputs) and self.fit.kept_of(own)]
+
+    @cached_property
+    def flags_of_one_cluster(self) -> list[Node]:
+        """The 0/1 terms of a declared focus whose ones all lie in one cluster, as a single treated state does."""
+        if self.plan.cluster is None or self.is_sampled:
+            return []
+        clusters = keys_of(values(self.plan.cluster, self.sample))
+        named = (term.node for term in self.plan.focus if term.node in self.survey.spreads)
+        flags = (node for node in named if self.spread(node).is_flag and self.distinct(node) == 2)
+        return [node for node in flags if len(np.unique(clusters[numbers(node, self.sample) == 1])) == 1]
 
     def spread(self, node: Node) -> Spread:
         return self.survey.spreads[node]

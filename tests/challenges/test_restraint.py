@@ -1,8 +1,9 @@
 """Advice that a statistician would not give, on the public tables where it is tempting."""
 
 import pytest
-from challenges.tables import public
-from support import analyse, finding, linear, results
+import yaml
+from challenges.tables import least_squares, public
+from support import analyse, estimates, finding, linear, results
 
 
 @pytest.mark.parametrize(
@@ -35,3 +36,30 @@ def test_a_ratio_is_stated_as_itself():
     result = analyse(public("AER", "CASchools"), ["students/teachers", "english"], "read", focus=["students/teachers"])
     (line,) = result._run.report.summary.effects
     assert "each increase of 1 in students/teachers goes with a fall" in line
+
+
+def test_a_derived_focus_that_shares_a_column_is_stated_and_one_treated_cluster_is_serious():
+    config = {"derive": {"treated": 'State == "California" and Quarter_Num > 3'}, "errors": {"cluster": "State"}}
+    table = public("causaldata", "organ_donations")
+    result = analyse(table, ["treated", "State", "Quarter"], "Rate", focus=["treated"], **config)
+    found = result.to_dict()
+    assert [own["name"] for own in found["conclusions"]] == ["treated"]
+    assert len(result._run.report.summary.effects) == 1
+    assert ("few_clusters", "treated", "serious") in [
+        (f["code"], f["subject"], f["severity"]) for f in found["findings"]
+    ]
+    assert "Rate^2" not in str([own["yaml"] for own in found["findings"]])
+
+
+def test_a_marginal_result_that_rests_on_one_row_is_named():
+    found = results(public("boot", "nuclear"), ["date", "log(cap)", "ne", "ct", "log(cum.n)", "pt"], "log(cost)")
+    assert (finding(found, "influence")["rows"], finding(found, "influence")["changes"][0]) == (["19"], "log(cum.n)")
+
+
+def test_a_label_written_as_numbers_is_offered_as_levels():
+    table = linear().assign(firm=[row // 10 for row in range(200)])
+    table = table.assign(a=table.a + 3 * (table.firm % 3), y=table.y - 12 * (table.firm % 3))
+    config = {"predictors": ["a"], "errors": {"cluster": "firm"}, "focus": ["a"], "ignore": ["b", "g"]}
+    offer = yaml.safe_load(finding(results(table, **config), "omitted_variable")["yaml"])
+    slope = least_squares(table.y, table.a, *(table.firm == firm for firm in range(1, 20)))[1]
+    assert estimates(results(table, **config | offer))["a"] == pytest.approx(slope)

@@ -67,6 +67,7 @@ CODES_AND_RANKS = {
     "LEFT_OUT": ("left_out", 0),
     "EXTRAPOLATION": ("extrapolation", 0),
     "DEFAULT_WEIGHT": ("extrapolation", 0),
+    "FOCUS_IN_ONE_CLUSTER": ("few_clusters", 8),
     "RATHER_FEW_CLUSTERS": ("few_clusters", 0),
     "LEVEL_IN_ONE_CLUSTER": ("few_clusters", 0),
     "UNCENTRED_POWERS": ("uncentred_powers", 0),

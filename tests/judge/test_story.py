@@ -21,6 +21,7 @@ def story(rivals, **fields):
         rivals=rivals,
         trials=dict.fromkeys(rivals, trial.but(**fields.pop("trial", {}))),
         tails=None,
+        candidate=None,
         spread__ratio=3,
         group=stub(is_one_sided=False, count=3, trial=trial),
         omitted=stub(trial__changes=[], conclusions__study__alpha=0.05),

@@ -104,3 +104,11 @@ def _rather_few_clusters(e: Clusters, _: Measures) -> Said:
 def _level_in_one_cluster(name: str, _: Measures) -> Said:
     message = f"A level of {name} lies in one cluster, so its clustered error is meaningless, and may be near 0."
     return message, f"Ignore the tests and intervals of {name}."
+
+
+@words_for(rules.FOCUS_IN_ONE_CLUSTER)
+def _focus_in_one_cluster(name: str, _: Measures) -> Said:
+    message = f"{name} is 1 in just one cluster, so its clustered error is far too small."
+    return message, (
+        "Trust its estimate, but not its interval. Compare it with the same estimate for each other cluster."
+    )

@@ -27,7 +27,7 @@ def _season(e: Explanation[Added], found: Measures) -> Said:
 @words_for(rules.WANDERING)
 def _wandering(e: Wandering, found: Measures) -> Said:
     message = sentences(
-        f"{listing(e.terms, 4)} wander over time, and successive errors are "
+        f"{listing(e.terms, 4)} may wander over time, and successive errors are "
         f"correlated (r = {fixed(e.correlation, 2)}).",
         "Such series often seem related by chance, whatever the standard errors.",
         f"In changes from one period to the next, {phrases.change(e.lost[0])}." if e.lost else None,
