@@ -140,4 +140,7 @@ async def _users_models(study: Study) -> list[Alternative]:
                 f"the units of '{study.response.text}', so the two models cannot be compared. "
                 "Give it a config of its own."
             )
-    return await each(evaluate(study, Proposal(name, "user", own)) for name, own in study.plan.challengers.items())
+    return await each(
+        evaluate(study, Proposal(name, "user", own, absorb=study.plan.challengers_absorb.get(name)))
+        for name, own in study.plan.challengers.items()
+    )

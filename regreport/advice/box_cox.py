@@ -71,9 +71,11 @@ def _quadratic(weights: Floats, gram: Floats) -> Floats:
 
 async def _box_cox(fit: Fit, centre: float) -> BoxCox:
     async def residual_gram(powers: Floats) -> tuple[Floats, float]:
+        left = await fit.within(lambda frame: _powers(fit, frame, centre, powers))
+
         def sums(frame: Frame) -> tuple[Floats, Floats, float]:
             rows = fit.on(frame)
-            columns = _powers(fit, frame, centre, powers) * rows.root_weights[:, None]
+            columns = left(frame) * rows.root_weights[:, None]
             return np.dot(columns.T, columns), rows.projected(columns), float((np.log(rows.y) - centre).sum())
 
         whole, inside, logs = await total(sums)

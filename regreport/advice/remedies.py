@@ -56,10 +56,11 @@ def _expendable(result: Collinearity, study: Study) -> list[str]:
     """The start of the path of highest VIFs, up to the first term that the others cannot stand in for."""
     fit, groups = study.fit.with_intercept, {group.name: group for group in result.groups}
     leaving, columns, rss = list[str](), list(fit.kept), fit.rss
+    rows = fit.n - fit.absorbed_df
     for group in (groups[row.term] for row in result.path):
         rest = [column for column in columns if column not in group.columns]
         raised = solve(fit.factor, rest).rss
-        if raised * (fit.n - len(columns)) > (1 + NOTABLE_RISE) ** 2 * rss * (fit.n - len(rest)):
+        if raised * (rows - len(columns)) > (1 + NOTABLE_RISE) ** 2 * rss * (rows - len(rest)):
             break
         leaving, columns, rss = [*leaving, *(coded.term.text for coded in group.terms)], rest, raised
     return leaving

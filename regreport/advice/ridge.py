@@ -8,6 +8,7 @@ from regreport.data.frame import Frame
 from regreport.data.scan import total
 from regreport.diagnostics.collinearity import VIF_LIMIT
 from regreport.model.alternatives import Alternative, Proposal, evaluate
+from regreport.model.fit import FULL_LEVERAGE
 from regreport.model.ridge_path import RidgePath
 from regreport.model.study import Study
 from regreport.published import INTERNAL
@@ -104,19 +105,25 @@ async def _leave_one_out(path: RidgePath, penalties: Floats) -> tuple[Floats, Fl
     fit, slopes, shrunk = path.fit, path.slopes(penalties), path.shrunk(penalties)
     scale = np.sqrt(fit.tss / fit.n)
 
-    def sums(frame: Frame) -> Floats:
+    def sums(frame: Frame) -> tuple[Floats, int]:
         weighted = fit.design.weighted(frame)
         basis, constant = fit.design.split(frame).times(path.to_basis), weighted[:, 0] * fit.design.intercept
         misses = slopes.T @ basis.T
         misses -= weighted[:, -1] - constant * fit.means[-1]
         slack = shrunk.T @ np.square(basis, out=basis).T
-        slack -= 1 - constant**2 / fit.total_weight
+        # Where the effects' leverage is not known, its mean serves to choose λ.
+        absorbed = fit.design.absorbed_leverage(frame) if fit.has_leverage else fit.absorbed_df / fit.n
+        unshrunk = constant**2 / fit.total_weight + absorbed
+        slack -= 1 - unshrunk
+        is_pinned = unshrunk > FULL_LEVERAGE
+        slack[:, is_pinned] = np.inf
         misses /= np.multiply(slack, scale, out=slack)
-        return np.array([np.square(misses, out=misses).sum(axis=1), row_squares(misses)])
+        return np.array([np.square(misses, out=misses).sum(axis=1), row_squares(misses)]), int((~is_pinned).sum())
 
-    squares, fourths = await total(sums) / fit.n
+    powers, rows = await total(sums)
+    squares, fourths = powers / rows
     units = fit.tss / fit.total_weight
-    return units * squares, units * np.sqrt(np.maximum(fourths - squares**2, 0) / (fit.n - 1))
+    return units * squares, units * np.sqrt(np.maximum(fourths - squares**2, 0) / (rows - 1))
 
 
 def _suggestion(least: float, steady: float, costly: float | None, logs: Floats) -> tuple[float, str]:

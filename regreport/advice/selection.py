@@ -69,7 +69,7 @@ async def measure(study: Study, protected: frozenset[str]) -> Selection | None:
         [len(fit.kept_of(coded)) for coded in terms],
         _needs(terms),
         np.array([coded.term.text in protected for coded in terms]),
-        fit.n,
+        fit.n - fit.absorbed_df,
     )
     unit = fit.centred[:, columns] / norms(fit.centred)[columns]
     selected = {coded.term for coded, inside in zip(terms, subsets.best(unit.T @ unit), strict=True) if inside}

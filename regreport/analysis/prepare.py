@@ -20,6 +20,7 @@ from regreport.design.claims import Claim, read_claims
 from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
 from regreport.design.lags import clock_of, find_step, with_lags
+from regreport.design.layout import find_singletons
 from regreport.design.learn import learn_design
 from regreport.design.matrix import Design
 from regreport.design.names import Names
@@ -94,6 +95,9 @@ def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
 
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     plan = loaded.plan
+    if plan.absorb:
+        usable = Rows(loaded.table, engine, Batches(Selection.of_plan(plan)))
+        plan = replace(plan, singletons=usable.run(find_singletons(plan.absorb)))
     survey = Rows(loaded.table, engine).run(take_survey(plan))
     selection = Selection.of_plan(plan)
     formulas = (plan.declared, *plan.challengers.values())

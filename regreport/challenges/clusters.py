@@ -1,17 +1,23 @@
 """Rows that share a label, and so may not be independent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regreport.challenges.spare import Spare, is_named_as_label
+from regreport.config.schema import DependentErrors
+from regreport.data.scan import each
+from regreport.design.syntax import Node
+from regreport.model.clustered import clustered
 from regreport.model.conclusions import Change, Conclusions, Estimate
 from regreport.model.fit import Fit, quick_fit
+from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints
-from regreport.stats.distributions import f_above
+from regreport.stats.distributions import chi_squared_above, f_above
 
 MIN_LEVELS = 10
 LABEL_P = 0.001  # shared among the labels
+WIDENING_P = 0.01  # shared among the absorbed factors and the conclusions
 SMOOTH = 0.5  # the share of the labels' variation that a cubic may explain, before they count as a measurement
 
 
@@ -23,6 +29,7 @@ class Clustering:
     changes: list[Change]
     widening: float  # of the conclusion's standard error that grows most
     widest: int  # that conclusion's place
+    is_absorbed: bool = False
 
 
 def labels_among(columns: list[Spare]) -> list[Spare]:
@@ -44,6 +51,28 @@ def find_clustering(conclusions: Conclusions, labels: list[Spare]) -> Clustering
         and not _is_measurement(label, residuals)
     ]
     return max(found, key=lambda own: own.widening, default=None)
+
+
+def factors_to_try(study: Study) -> list[Node]:
+    """The absorbed columns that have enough levels, unless the errors already allow for dependence."""
+    layout = study.fit.design.layout
+    if layout is None or isinstance(study.config.errors, DependentErrors):
+        return []
+    columns = (term for term in layout.terms if len(term.factors) == 1 and term.node.op in ("column", "derived"))
+    return [term.node for term in columns if layout.size_of(term) >= MIN_LEVELS]
+
+
+async def by_absorbed_factors(conclusions: Conclusions, factors: list[Node]) -> list[Clustering]:
+    """Their levels' residuals sum to zero, so the test is of the widening itself: its square is about χ²/df."""
+    fit, found = conclusions.study.fit, []
+    if not conclusions.items:
+        return []
+    for node, robust in zip(factors, await each(clustered(fit, [node]) for node in factors), strict=True):
+        own = _compared(conclusions, node.name, np.nan, conclusions.under(robust))
+        p = chi_squared_above(own.widening**2 * robust.df_test, robust.df_test) * len(factors) * len(conclusions.items)
+        if p < WIDENING_P:
+            found.append(replace(own, p=p, is_absorbed=True))
+    return found
 
 
 def _anova_p(codes: Ints, residuals: Floats) -> float:
@@ -83,6 +112,11 @@ def _clustered(conclusions: Conclusions, fit: Fit, label: Spare, p: float) -> Cl
         products = float(sums @ sums) - squares
         error = float(np.sqrt(max(share * squares + products, 0) * groups / (groups - 1) * (fit.n - 1) / fit.df))
         estimates.append(Estimate.of(old.name, old.estimate, error, groups - 1, study.config.confidence))
+    return _compared(conclusions, label.name, p, estimates)
+
+
+def _compared(conclusions: Conclusions, column: str, p: float, estimates: list[Estimate]) -> Clustering:
+    before = conclusions.under(conclusions.study.fit)
     ratios = np.nan_to_num([new.std_error / old.std_error for old, new in zip(before, estimates, strict=True)])
     lost = [change for change in conclusions.changes(before, estimates) if change.kind == "lost"]
-    return Clustering(label.name, p, estimates, lost, float(ratios.max()), int(ratios.argmax()))
+    return Clustering(column, p, estimates, lost, float(ratios.max()), int(ratios.argmax()))

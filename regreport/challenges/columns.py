@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regreport.challenges.absorbing import absorbing, can_absorb
 from regreport.challenges.likelihood import term_cost
 from regreport.challenges.spare import Spare, is_named_as_label
 from regreport.challenges.trial import Trial, try_out
@@ -15,11 +16,13 @@ from regreport.design.survey import MAX_LEVELS
 from regreport.design.syntax import quoted
 from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import SIZE_SHARE, Conclusions, Estimate, kind_of_change
-from regreport.model.fit import least_squares, quick_fit
+from regreport.model.fit import Fit, least_squares, quick_fit
 from regreport.model.sandwich import with_errors
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints
 from regreport.stats.distributions import f_above, t_two_sided
+from regreport.stats.factors import Factors
+from regreport.stats.least_squares import row_squares
 
 COLUMN_P = 0.001  # shared among the columns
 LEANING_P = 0.2
@@ -48,6 +51,7 @@ class _Screened:
     p: float
     gain: float
     gravity: int  # of the gravest change
+    is_label: bool = False
 
 
 async def find_omitted(conclusions: Conclusions, columns: list[Spare]) -> Omitted | None:
@@ -88,6 +92,9 @@ def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted
     own = replace(conclusions, study=run_on(frame, _on_rows(study, frame)))
     formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, screened.text])
     proposal = Proposal(f"With {screened.spare.name}", "challenge", formula)
+    if screened.is_label and screened.spare.codes is not None:
+        levels = int(screened.spare.codes.max()) + 1
+        proposal = absorbing(own.study, screened.spare.name, levels) or proposal
     trial = run_on(frame, try_out(own, proposal, term_cost(len(frame), screened.df)))
     trial = replace(trial, changes=[change for change in trial.changes if _moves(change.before, change.after)])
     return Omitted(trial, screened.spare.name, screened.p * tried, own, own.under(own.study.fit), [])
@@ -110,9 +117,12 @@ def _screen(conclusions: Conclusions, columns: list[Spare]) -> Iterator[_Screene
         if not fit.obstacle:
             rows = fit.on(frame)
             directions = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta))) @ fit.inverse
-            base = _Base(rows.q, rows.e, rows.root_weights, directions, conclusions.under(fit), study.alpha)
+            layout = fit.design.layout
+            factors = Factors(layout.codes(frame), layout.factors.sizes, rows.root_weights**2) if layout else None
+            before = conclusions.under(fit)
+            base = _Base(rows.q, rows.e, rows.root_weights, directions, before, study.alpha, fit, factors)
             for spare in alike:
-                yield from _as_terms(spare, base, study)
+                yield from _as_terms(spare, base, conclusions, frame)
         frame.forget()
 
 
@@ -124,20 +134,46 @@ class _Base:
     directions: Floats  # each conclusion, on the basis
     before: list[Estimate]
     alpha: float
+    fit: Fit
+    factors: Factors | None  # those absorbed
 
 
-def _as_terms(spare: Spare, base: _Base, study: Study) -> Iterator[_Screened]:
+def _as_terms(spare: Spare, base: _Base, conclusions: Conclusions, frame: Frame) -> Iterator[_Screened]:
     """Whole numbers are tried as levels too if their name says that they are labels."""
+    study = conclusions.study
     is_label = spare.codes is not None and (spare.numbers is None or is_named_as_label(spare.name))
     if spare.numbers is not None and not (is_label and spare.name == study.plan.config.id):
         centred = (spare.numbers - spare.numbers.mean() * study.config.intercept) * base.root_weights
-        unit = centred / np.sqrt(centred @ centred)
-        yield from _added(spare, spare.name, (unit @ base.basis)[None], np.array([unit @ base.residuals]), base)
-    room = min(MAX_LEVELS, MAX_COLUMNS - len(study.fit.beta), len(base.residuals) // 2)
-    if is_label and spare.codes is not None and spare.codes.max() < room:
+        centred = base.factors.within(centred[:, None])[:, 0] if base.factors else centred
+        if centred.any():
+            unit = centred / np.sqrt(centred @ centred)
+            yield from _added(spare, spare.name, (unit @ base.basis)[None], np.array([unit @ base.residuals]), base)
+    if not is_label or spare.codes is None or spare.codes.max() >= len(base.residuals) // 2:
+        return
+    levels = int(spare.codes.max()) + 1
+    fits_as_term = levels <= min(MAX_LEVELS, MAX_COLUMNS - len(study.fit.beta))
+    if not (fits_as_term or can_absorb(study, levels)):
+        return
+    text = spare.name if spare.numbers is None else f"category({quoted(spare.name)})"
+    if base.factors or not fits_as_term:
+        found = _as_factor(spare, text, base, conclusions, frame)
+    else:
         sums = _level_sums(spare.codes, np.column_stack([base.basis, base.residuals]), base.root_weights)
-        text = spare.name if spare.numbers is None else f"category({quoted(spare.name)})"
-        yield from _added(spare, text, sums[:, :-1], sums[:, -1], base)
+        found = _added(spare, text, sums[:, :-1], sums[:, -1], base)
+    yield from (replace(own, is_label=True) for own in found)
+
+
+def _as_factor(spare: Spare, text: str, base: _Base, conclusions: Conclusions, frame: Frame) -> Iterator[_Screened]:
+    """By a fit that absorbs it, beside any effects that are absorbed already."""
+    design, factor = base.fit.design, conclusions.study.plan.names.term(quoted(spare.name))
+    fit = quick_fit(replace(design, factors=(*design.factors, factor)), frame)
+    if fit.slopes and fit.df >= MIN_DF and fit.df < base.fit.df:
+        weights = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta)))
+        spreads = np.where(fit.estimable(weights), row_squares(weights @ fit.inverse), np.inf)
+        explained = np.clip(base.fit.rss - fit.rss, 0, base.fit.rss * (1 - 1e-14))
+        yield from _weighed(
+            spare, text, base, base.fit.df - fit.df, explained, weights @ (fit.beta - base.fit.beta), spreads
+        )
 
 
 def _level_sums(codes: Ints, columns: Floats, root_weights: Floats) -> Floats:
@@ -156,18 +192,24 @@ def _added(spare: Spare, text: str, along: Floats, products: Floats, base: _Base
     is_kept = left_over > 1e-8
     inverse = np.where(is_kept, 1 / np.maximum(left_over, 1e-8), 0)
     pull = right @ (along.T @ products)
-    rss = base.residuals @ base.residuals
-    explained = min(products @ products + pull**2 @ inverse, rss * (1 - 1e-14))
+    rss = float(base.residuals @ base.residuals)
+    explained = min(float(products @ products + pull**2 @ inverse), rss * (1 - 1e-14))
     df = len(along) - int((~is_kept).sum())
-    df_left = len(base.basis) - base.basis.shape[1] - df
-    if df < 1 or df_left < MIN_DF or (len(along) == 1 and explained > RESTATES * rss):
+    if df < 1 or base.fit.df - df < MIN_DF or (len(along) == 1 and explained > RESTATES * rss):
         return
-    variance = (rss - explained) / df_left
     turned = base.directions @ right.T
-    lengths = (base.directions**2).sum(axis=1)
-    spreads = lengths + turned**2 @ (1 / np.maximum(left_over, 1e-8) - 1)
+    spreads = row_squares(base.directions) + turned**2 @ (1 / np.maximum(left_over, 1e-8) - 1)
+    yield from _weighed(spare, text, base, df, explained, -turned @ (inverse * pull), spreads)
+
+
+def _weighed(
+    spare: Spare, text: str, base: _Base, df: int, explained: float, shifts: Floats, spreads: Floats
+) -> Iterator[_Screened]:
+    """Given how each conclusion moves, and its new variance over σ²."""
+    rss, df_left, lengths = float(base.residuals @ base.residuals), base.fit.df - df, row_squares(base.directions)
+    variance = (rss - explained) / df_left
     gravity = 0
-    for old, shift, spread, length in zip(base.before, -turned @ (inverse * pull), spreads, lengths, strict=True):
+    for old, shift, spread, length in zip(base.before, shifts, spreads, lengths, strict=True):
         size, error = old.estimate + shift, float(np.sqrt(variance * spread))
         new = Estimate(old.name, size, error, t_two_sided(size / error, df_left), np.nan, np.nan)
         kind = kind_of_change(old, new, base.alpha)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.challenges.forms import Form
-from regreport.challenges.likelihood import term_cost
+from regreport.challenges.likelihood import Likelihood, term_cost
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.least_squares import generalised_inverse, norms, row_squares
 
@@ -44,13 +44,20 @@ class _Options:
         return cls(forms, owner, np.column_stack([first, np.where(widths > 1, first + 1, owner)]), len(predictors))
 
 
-def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixed: Floats, weights: Floats) -> Choice:
+def search(
+    responses: Sequence[Form],
+    predictors: Sequence[Sequence[Form]],
+    fixed: Floats,
+    weights: Floats,
+    declared: Likelihood,
+) -> Choice:
     """Each list of forms starts with the column as it stands. `fixed` holds the model's other columns."""
     options, rows = _Options.of(predictors), len(weights)
     free, scales = _standardised(
         np.array([column for form in (*options.forms, *responses) for column in form.columns]).T, weights
     )
-    fixed = np.column_stack([np.sqrt(weights / weights.sum()), _standardised(fixed, weights)[0]])
+    free, share = declared.within(free), declared.free_share
+    fixed = np.column_stack([np.sqrt(weights / weights.sum()), declared.within(_standardised(fixed, weights)[0])])
     matrix = np.column_stack([fixed, free])
     whole, width = matrix.T @ matrix, fixed.shape[1]
     # What turns n·log(RSS) of a standardised response into −2 log-likelihood in the original units, by row.
@@ -65,15 +72,18 @@ def search(responses: Sequence[Form], predictors: Sequence[Sequence[Form]], fixe
         partial = np.pad(gram[width:, width:] - gram[width:, :width] @ through_fixed, (options.blanks, 0))
         partial[np.diag_indices(options.blanks)] = 1
         descents = [
-            _descend(partial, place - len(responses), options, int(kept.sum())) for place in range(len(responses))
+            _descend(partial, place - len(responses), options, int(share * kept.sum()))
+            for place in range(len(responses))
         ]
-        totals = [score for score, _, _ in descents] + jacobians @ kept + costs(responses, int(kept.sum()))
+        totals = [score for score, _, _ in descents] + share * jacobians @ kept + costs(responses, int(kept.sum()))
         best = int(np.nanargmin(totals))
         _, chosen, fits = descents[best]
         slots = options.slots[chosen].ravel() - options.blanks
         used = np.append(slots[slots >= 0], best - len(responses))
-        fixed_leverage = ((fixed @ inverse) * fixed).sum(axis=1)
-        usual = _usual_rows(free[:, used] - fixed @ through_fixed[:, used], fixed_leverage, kept, width)
+        fixed_leverage = ((fixed @ inverse) * fixed).sum(axis=1) + declared.absorbed_leverage
+        usual = _usual_rows(
+            free[:, used] - fixed @ through_fixed[:, used], fixed_leverage, kept, width + declared.absorbed_df
+        )
         if round_ == ROUNDS - 1 or (usual == kept).all():
             break
         kept = usual

@@ -45,16 +45,16 @@ class Candidate:
 def obstacle(study: Study) -> str | None:
     if not study.config.intercept:
         return "the model has no intercept"
-    too_few = len(study.sample) - len(study.fit.kept) < MIN_DF
+    too_few = study.sample_df < MIN_DF
     return study.fit.obstacle or ("there are too few rows" if too_few else None)
 
 
-async def find_candidate(conclusions: Conclusions) -> Candidate | None:
+async def find_candidate(conclusions: Conclusions, declared: Likelihood) -> Candidate | None:
     study = conclusions.study
     if obstacle(study):
         return None
     terms = _searchable(study)
-    choice = _search(study, terms)
+    choice = _search(study, terms, declared)
     options = [
         (_swaps_of(choice, terms, study), float(costs([choice.response, *choice.predictors], len(study.sample)).sum()))
     ]
@@ -132,7 +132,7 @@ def _is_transformed(coded: CodedTerm) -> bool:
     return op == "^" or (op in FUNCTIONS and FUNCTIONS[op].is_monotone)
 
 
-def _search(study: Study, terms: list[CodedTerm]) -> Choice:
+def _search(study: Study, terms: list[CodedTerm], declared: Likelihood) -> Choice:
     rows, response = study.fit.on(study.sample), study.response
     responses = [Form((response.text,), (rows.y,))]
     if _can_transform_response(study):
@@ -144,4 +144,4 @@ def _search(study: Study, terms: list[CodedTerm]) -> Choice:
     ]
     searched = {coded.columns.start for coded in terms}
     fixed = rows.x[:, [column for column in study.fit.slopes if column not in searched]]
-    return search(responses, predictors, fixed, rows.root_weights**2)
+    return search(responses, predictors, fixed, rows.root_weights**2, declared)

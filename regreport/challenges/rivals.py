@@ -52,13 +52,13 @@ def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Fr
         is_either_or = _replaced(study, trials[kind].proposal) & _replaced(study, trials[other].proposal)
         return -np.inf if is_either_or else gain(kind, frozenset([other]))
 
-    declared = len(study.fit.kept)
+    declared = study.fit.parameters
     return {
         kind: Rival(
             gain(kind, frozenset(), is_robust=False),
             gain(kind, frozenset()),
             {other: beside(kind, other) for other in trials if other != kind},
-            len(trial.fit.kept) > declared,
+            trial.fit.parameters > declared,
         )
         for kind, trial in trials.items()
     }
@@ -82,4 +82,5 @@ def _joint(study: Study, proposals: list[Proposal]) -> Proposal:
     terms = dict.fromkeys(itertools.chain(declared.predictors, *(own.predictors for own in formulas)))
     formula = Formula(response, tuple(term for term in terms if term not in dropped))
     weights = next((proposal.weights for proposal in proposals if proposal.weights), None)
-    return Proposal("Joint", "challenge", formula if formulas else None, weights)
+    absorb = next((proposal.absorb for proposal in proposals if proposal.absorb), None)
+    return Proposal("Joint", "challenge", formula if formulas else None, weights, absorb=absorb)

@@ -18,6 +18,7 @@ from regreport.stats.distributions import log_choose, log_f_above
 from regreport.stats.robust import KEPT_SHARE, robust_spread, student_deviance, student_fit, trimmed_residuals
 
 MIN_DF = 8
+MOST_ABSORBED = 0.4  # of the rows: in smaller levels, a row cannot be told from its fellows
 MIN_VALUES = 8  # of the response: with fewer, a trimmed fit merely finds the ties
 MOST_COLUMNS = 150
 GROUP_P = 0.05  # allowing for every group of that size
@@ -50,7 +51,8 @@ class Tails:
 
 
 def can_be_tried(study: Study) -> bool:
-    has_rows = len(study.sample) - len(study.fit.kept) >= MIN_DF
+    absorbed = len(study.sample) - len(study.fit.kept) - study.sample_df
+    has_rows = study.sample_df >= MIN_DF and absorbed <= MOST_ABSORBED * len(study.sample)
     return has_rows and len(study.fit.kept) <= MOST_COLUMNS and study.distinct(study.response.node) >= MIN_VALUES
 
 
@@ -60,6 +62,8 @@ async def find_group(conclusions: Conclusions, declared: Likelihood) -> Group | 
     if not found:
         return None
     dropped, is_out = min(found, key=lambda own: declared.deviance(own[0]))
+    if study.is_sampled and study.fit.design.factors:  # the sample's own effects are not those of all the rows
+        dropped = is_out(study.sample)
     if dropped.sum() < 2:
         return None
     if not study.is_sampled:
@@ -104,7 +108,10 @@ def _far_from_the_fit(study: Study, declared: Likelihood) -> tuple[Mask, RowFilt
     fit = quick_fit(study.fit.design, study.sample)
     beta = fit.beta + fit.inverse @ ((declared.residuals - trimmed) @ declared.basis)
     limit = np.abs(trimmed[(ranks == size) | (ranks == size - 1)]).mean()
-    return ranks < size, lambda frame: np.abs(fit.design.weighted(frame) @ np.append(-beta, 1)) > limit
+    design = study.fit.design
+    if design.factors:  # all the rows have other means than the sample
+        beta[0] += (study.fit.means - fit.means) @ np.append(-beta, 1)
+    return ranks < size, lambda frame: np.abs(design.weighted(frame) @ np.append(-beta, 1)) > limit
 
 
 def _far_on_a_predictor(study: Study, declared: Likelihood) -> tuple[Mask, RowFilter] | None:
@@ -158,4 +165,4 @@ def heavy_tails(conclusions: Conclusions, declared: Likelihood) -> Tails:
     estimates = conclusions.under(replace(study.fit, beta=study.fit.beta + shift))
     changes = conclusions.changes(conclusions.under(study.fit), estimates)
     deviance = student_deviance(residuals, scale, degrees) - 2 * declared.log_slopes.sum() + 2
-    return Tails(degrees, declared.deviance() - deviance, estimates, changes)
+    return Tails(degrees, declared.deviance() - declared.restricted(deviance), estimates, changes)

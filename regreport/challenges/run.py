@@ -46,20 +46,23 @@ async def challenge(conclusions: Conclusions) -> Challenges:
     declared = Likelihood.of(study, Proposal("Declared", "declared"), study.sample)
     if declared.df < 3:
         return Challenges(*basics)
-    unused = spare.spare_columns(study)
+    unused = spare.spare_columns(study) if spare.has_room(study) else []
     candidates = [own for own in unused if not (study.plan.time and own.name in study.plan.time.columns())]
     labels = clusters.labels_among(unused)
     has_rows = rows.can_be_tried(study)
     jobs = Jobs()
     group = jobs.add(rows.find_group(conclusions, declared)) if has_rows else lambda: None
     omitted = jobs.add(columns.find_omitted(conclusions, candidates))
-    candidate = jobs.add(powers.find_candidate(conclusions))
+    candidate = jobs.add(powers.find_candidate(conclusions, declared))
     curve = jobs.add(shapes.find_curve(conclusions, declared))
     interaction = jobs.add(shapes.find_interaction(conclusions, declared))
     weighted = jobs.add(spread.find_spread(conclusions, declared))
     trend = jobs.add(try_adding(conclusions, declared, "With a trend", trend_term(study)))
     season = jobs.add(try_adding(conclusions, declared, "With the season", season_term(study)))
+    factors = clusters.factors_to_try(study)
+    by_factor = jobs.add(clusters.by_absorbed_factors(conclusions, factors))
     await jobs.run()
+    clusterings = filter(None, [clusters.find_clustering(conclusions, labels), *by_factor()])
     tails = rows.heavy_tails(conclusions, declared) if has_rows else None
     column = omitted()
     finds = (
@@ -78,7 +81,7 @@ async def challenge(conclusions: Conclusions) -> Challenges:
         tried={
             "rows": int(has_rows),
             "column": len(candidates),
-            "clusters": len(labels) if conclusions.items else 0,
+            "clusters": len(labels) + len(factors) if conclusions.items else 0,
             "scale": int(powers.obstacle(study) is None),
             "curve": len(shapes.terms_to_bend(study)),
             "slopes": len(shapes.pairs_to_try(study)),
@@ -89,7 +92,7 @@ async def challenge(conclusions: Conclusions) -> Challenges:
         group=group(),
         tails=tails,
         omitted=column,
-        clustering=clusters.find_clustering(conclusions, labels),
+        clustering=max(clusterings, key=lambda own: own.widening, default=None),
         candidate=candidate(),
         curve=curve(),
         interaction=interaction(),

@@ -42,7 +42,7 @@ class Gain:
 def gain_of(declared: Likelihood, columns: Floats) -> Gain:
     """`columns` are weighted."""
     sizes = np.sqrt((columns**2).sum(axis=0))
-    columns = columns / np.where(sizes > 0, sizes, 1)
+    columns = declared.within(columns / np.where(sizes > 0, sizes, 1))
     inside = declared.basis.T @ columns
     spreads, directions = np.linalg.eigh(columns.T @ columns - inside.T @ inside)
     is_new = spreads > 1e-9
@@ -99,7 +99,7 @@ def pairs_to_try(study: Study) -> list[tuple[CodedTerm, CodedTerm]]:
     together = [set(term.node.variables()) for term in study.plan.declared.predictors]
     pairs = itertools.combinations(sorted(_mains(study), key=lambda coded: coded.is_category), 2)
     free = [pair for pair in pairs if not any(set(map(_input, pair)) <= used for used in together)]
-    return free if len(study.sample) - len(study.fit.kept) >= MIN_DF else []
+    return free if study.sample_df >= MIN_DF else []
 
 
 async def find_interaction(conclusions: Conclusions, declared: Likelihood) -> Interaction | None:
@@ -114,7 +114,7 @@ async def find_interaction(conclusions: Conclusions, declared: Likelihood) -> In
     clear = [(own, pair) for pair in pairs if (own := gain(*pair)).p * len(pairs) < PAIR_P]
     if not clear:
         return None
-    best, pair = max(clear, key=lambda own: _net(own[0], term_cost(len(centred), own[0].df), len(centred)))
+    best, pair = max(clear, key=lambda own: _net(own[0], term_cost(len(centred), own[0].df), declared))
     text = ":".join(_spelt(coded.term) for coded in pair)
     formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, text])
     trial = await try_out(
@@ -130,7 +130,8 @@ async def find_interaction(conclusions: Conclusions, declared: Likelihood) -> In
     )
 
 
-def _net(gain: Gain, cost: float, rows: int) -> float:
+def _net(gain: Gain, cost: float, declared: Likelihood) -> float:
+    rows = len(declared.residuals) - declared.absorbed_df
     return float(-rows * np.log1p(-gain.share) - cost)
 
 
@@ -172,7 +173,7 @@ class _Form:
 def terms_to_bend(study: Study) -> list[CodedTerm]:
     """Numbers with three values or more, which no other term uses."""
     used = [name for term in study.plan.declared.predictors for name in term.node.columns()]
-    if len(study.sample) - len(study.fit.kept) < MIN_DF or not study.fit.with_intercept.design.intercept:
+    if study.sample_df < MIN_DF or not study.fit.with_intercept.design.intercept:
         return []
     numeric = (coded for coded in _mains(study) if coded.is_number and study.distinct(coded.term.node) > 2)
     return [coded for coded in numeric if all(used.count(name) == 1 for name in coded.term.node.columns())]
@@ -183,7 +184,7 @@ async def find_curve(conclusions: Conclusions, declared: Likelihood) -> Curve | 
     weights = study.fit.on(study.sample).root_weights[:, None]
 
     def net(form: _Form) -> float:
-        return _net(gain_of(declared, form.columns * weights), form.cost, len(weights))
+        return _net(gain_of(declared, form.columns * weights), form.cost, declared)
 
     gains = [(net(form), form) for coded in terms_to_bend(study) for form in _forms(study, coded)]
     gain, best = max(gains, key=lambda own: own[0], default=(0.0, None))

@@ -8,6 +8,7 @@ import numpy as np
 
 from regreport.data.frame import Labels, is_missing
 from regreport.design.evaluate import numbers
+from regreport.model.fit import layout_on
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import seeded_uniform
@@ -30,6 +31,14 @@ class Spare:
     present: Mask  # among the rows of `study.spare`
     numbers: Floats | None  # of those rows, if it holds any
     codes: Ints | None  # each row's level, from 0, if it could be a label
+
+
+def has_room(study: Study) -> bool:
+    """The rows that have the unused columns are drawn one by one, so absorbed effects may fit nearly all of them."""
+    if not study.fit.design.factors or len(study.spare) == study.fit.n:
+        return True
+    layout = layout_on(study.fit.design, study.spare) if len(study.spare) else None
+    return layout is not None and layout.rank <= len(study.spare) / 2
 
 
 def spare_columns(study: Study) -> list[Spare]:

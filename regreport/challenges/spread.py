@@ -47,7 +47,7 @@ class _Base:
 
 def bases(study: Study) -> list[_Base]:
     """What a weight could be a power of. Declared weights are left alone."""
-    if study.plan.weights or len(study.sample) - len(study.fit.kept) < MIN_DF:
+    if study.plan.weights or study.sample_df < MIN_DF:
         return []
     numeric = [node for node in study.plan.declared.inputs() if study.plan.kind(node) == "number"]
     positive = [node for node in numeric if study.spread(node).low > 0 and study.distinct(node) > 2][:MOST_BASES]
@@ -58,6 +58,8 @@ def bases(study: Study) -> list[_Base]:
 def _fitted_value(study: Study) -> Iterator[_Base]:
     """Written out as a term, if that is short, and sure to be positive on every row."""
     fit, terms = study.fit, study.fit.design.terms
+    if fit.design.factors:
+        return
     if study.is_sampled or fit.aliased or len(terms) > MOST_FITTED_TERMS or not all(own.is_number for own in terms):
         return
     names = [spelt(own.term.node) if own.term.node.is_variable else f"({own.term.text})" for own in terms]

@@ -37,10 +37,24 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
     yield from _reason_rules("exclude", config.exclude, "say why the row is left out")
     yield from _reason_rules("accept", config.accept, "say why the finding is acceptable")
     for name, model in (config.models or {}).items():
-        if model and not model.predictors and model.response is None:
+        if model and not model.predictors and model.response is None and model.absorb is None:
             yield Mistake(("models", name), "give it 'predictors', a 'response' or both.")
     yield from _column_rules(config)
     yield from _row_rules(config)
+    yield from _absorb_rules(config)
+
+
+def _absorb_rules(config: Config) -> Iterator[Mistake]:
+    absorbs = config.absorb or any(model and model.absorb for model in (config.models or {}).values())
+    if absorbs and config.intercept is False:
+        yield Mistake(("intercept",), "the effects of 'absorb' include an intercept. Remove this.")
+    for key, clashes in (("predict", config.absorb), ("solve", config.absorb), ("holdout", absorbs)):
+        if clashes and getattr(config, key):
+            yield Mistake(
+                (key,),
+                "a model with 'absorb' does not predict other rows, since its effects have no standard errors. "
+                "Remove this, or list the factors as predictors.",
+            )
 
 
 def _row_rules(config: Config) -> Iterator[Mistake]:

@@ -68,6 +68,10 @@ class DependentErrors(Keys, frozen=True):
     cluster: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)] | None = None
     hac: Annotated[int, Meta(ge=0, le=1000)] | None = None
 
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        return (self.cluster,) if isinstance(self.cluster, str) else self.cluster or ()
+
 
 Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
 
@@ -225,8 +229,7 @@ class Config(Keys, frozen=True, kw_only=True):
 
     @property
     def clusters(self) -> tuple[str, ...]:
-        named = self.errors.cluster if isinstance(self.errors, DependentErrors) else None
-        return (named,) if isinstance(named, str) else named or ()
+        return self.errors.clusters if isinstance(self.errors, DependentErrors) else ()
 
     @property
     def cluster(self) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport import cells
-from regreport.describe import phrases
+from regreport.describe import absorbed, phrases
 from regreport.describe.transforms import new_forms
 from regreport.document import (
     Axis,
@@ -64,7 +64,8 @@ class Challenge:
 def worded_challenge(outcome: outcomes.Outcome, found: Measures) -> Challenge:
     name, nothing, obstacle = _WORDS[outcome.key]
     if outcome.status == "not tried":
-        return Challenge(name, outcome.status, capitalised(found.study.fit.obstacle or obstacle), [])
+        reason = found.study.fit.obstacle or absorbed.obstacle(outcome.key, found.study) or obstacle
+        return Challenge(name, outcome.status, capitalised(reason), [])
     return Challenge(
         name, outcome.status, _what_was_found(outcome, found) or nothing, outcome.estimates or found.challenges.declared
     )
@@ -88,7 +89,7 @@ def _what_was_found(outcome: outcomes.Outcome, found: Measures) -> str | None:
         case "influence" if finding:
             return f"Without {phrases.rows(study, finding.rows or [str(finding.subject)])}"
         case "column" if own.omitted:
-            return f"With {own.omitted.column}"
+            return own.omitted.trial.proposal.name
         case "clusters" if own.clustering:
             return f"Clustered by {own.clustering.column}"
         case "scale" if finding and own.candidate:

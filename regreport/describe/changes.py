@@ -84,6 +84,8 @@ def describe(since: Since | None) -> Section:
         blocks += [Heading(f"The last run's model on {rows}"), _frozen_facts(changes.frozen, earlier)]
         if not changes.frozen_unseen:
             blocks.append("That run did not record its rows. Any that are among today's make its model look better.")
+    elif earlier.state.recipe.absorb:
+        blocks.append("That run's model is not scored on today's rows: its absorbed effects are not stored.")
     else:
         blocks.append(
             "That run's model cannot be scored on today's rows: this run does not read all its columns, "

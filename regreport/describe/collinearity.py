@@ -3,6 +3,7 @@
 import numpy as np
 
 from regreport import cells
+from regreport.describe import absorbed
 from regreport.diagnostics.collinearity import CONDITION_LIMIT, VIF_LIMIT, Collinearity, Inflation
 from regreport.document import Block, Bullets, Cell, Section, Table
 from regreport.model.coefficients import Model
@@ -62,6 +63,7 @@ def _table(result: Collinearity, study: Study) -> Table:
         "Powers of one column are judged as a group, and interactions are left out: their overlap is no fault."
         if is_regrouped
         else None,
+        absorbed.taken_out(study, "All are"),
         "With no intercept, the columns are not centred." if not study.fit.with_intercept.design.intercept else None,
     )
     return Table("vif", caption, list(lines[0]), [list(line.values()) for line in lines], SHOWN_ROWS)

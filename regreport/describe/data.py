@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport import cells
-from regreport.describe import phrases
+from regreport.describe import absorbed, phrases
 from regreport.design.evaluate import numbers
 from regreport.design.survey import DROP_REASONS
 from regreport.design.syntax import Node
@@ -79,6 +79,7 @@ def _numbers(alone: dict[str, float], study: Study) -> Table:
     rows = [line(node, name) for node, name in nodes.items() if not study.is_category(node)]
     sampled = f" (medians from a seeded sample of {len(study.sample):,} rows)" if study.is_sampled else ""
     caption = f"The response and the numeric predictors{sampled}. R² alone is that of a model with no other term."
+    caption = sentences(caption, absorbed.taken_out(study, "It is a share"))
     return Table(
         "numeric-columns",
         caption,
@@ -129,9 +130,13 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
     nodes = {term.text: term.node for term in (study.response, *study.plan.declared.predictors)}
     drawn, listed = strongest(MOST_SCATTERED), strongest(MOST_CORRELATED)
     values = np.column_stack([numbers(nodes[name], plotted.frame) for name in drawn])
+    if (design := study.fit.design).factors:
+        places = {response: -1} | {coded.term.text: coded.columns.start for coded in design.terms}
+        values = design.matrix(plotted.frame)[:, [places[name] for name in drawn]]
     caption = sentences(
         f"The response, {response}, is most closely correlated with {ranked[0]} (r = "
         f"{fixed(correlation[response][ranked[0]], 2)}).",
+        absorbed.taken_out(study, "The plots and r are"),
         limited(drawn),
         plotted.note,
     )
@@ -148,6 +153,7 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
     about = sentences(
         f"{'Weighted c' if study.plan.weights else 'C'}orrelations of {response} and the terms; "
         "those of 0.8 or more are bold.",
+        absorbed.taken_out(study, "They are"),
         limited(listed),
     )
     table = [Table("correlations", about, ["Term", *listed[:-1]], rows)] if len(ranked) > 1 else []

@@ -45,6 +45,8 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
     held = "With the other predictors held fixed, " if len(inputs) > 1 else ""
+    if absorbed := study.fit.design.absorbed:
+        held = f"With {listing([*absorbed, *['the other predictors'] * (len(inputs) > 1)])} held fixed, "
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport import cells
-from regreport.describe import phrases
+from regreport.describe import absorbed, phrases
 from regreport.document import Axis, Block, Cell, Equation, Facts, Figure, Intervals, Panel, Rule, Section, Table
 from regreport.model.coefficients import Coefficient, Model
 from regreport.model.scoring import Score
@@ -54,6 +54,13 @@ def _lead(model: Model, study: Study) -> str:
         terms = "No term adds clearly to the others." if len(model.term_tests) > 1 else None
     test = f" ({p_clause(model.f_p)})" if np.isfinite(model.f_p) else ""
     share = percent(max(model.r_squared, 0))
+    if model.absorbed:
+        return sentences(
+            f"The predictors account for {percent(max(model.within_r_squared, 0))} of the variation in "
+            f"{phrases.term_label(study, study.response)} that {absorbed.effects(study)} leave{test}.",
+            f"With those effects, the model accounts for {share} of all of it.",
+            terms,
+        )
     return sentences(
         f"The model accounts for {share} of the variation{about} in {phrases.term_label(study, study.response)}{test}.",
         terms,
@@ -68,6 +75,7 @@ def _equation(model: Model) -> str:
         for row in known[:EQUATION_TERMS]
     ]
     more = f" + {count(len(known) - len(parts), 'more term')}" if len(known) > len(parts) else ""
+    more += "".join(f" + effect of {name}" for name in model.absorbed)
     first = parts[0].removeprefix("+\u00a0").replace("−\u00a0", "−", 1)
     return f"{model.response} = {' '.join([first, *parts[1:]])}{more}"
 
@@ -96,14 +104,20 @@ def _notes(model: Model, study: Study) -> str:
     references = [f"{levels[0]} for {name}" for name, levels in fit.design.levels.items() if name in used]
     spreads = [study.spread(coded.term.node) for coded in fit.design.terms if coded.is_number]
     far = study.config.intercept and any(not spread.low <= 0 <= spread.high for spread in spreads)
+    far = far and not model.absorbed
+    fewer = "the clusters" if len(fit.clusters) < 2 else "the smaller number of clusters"
     return sentences(
-        "A standardised coefficient has both its column and the response in standard deviations.",
+        f"Absorbed, and so not listed: {absorbed.with_levels(model)}." if model.absorbed else None,
+        "A standardised coefficient has both its column and the response in standard deviations"
+        + (" of what those effects leave." if model.absorbed else "."),
         f"Levels are compared with {listing(references)}." if references and study.config.intercept else None,
         "The intercept has no meaning of its own, since zero lies outside the data." if far else None,
         "A dash marks a coefficient that the data cannot tell from the others." if fit.aliased else None,
         f"Rows are weighted by {study.plan.weights.text}." if study.plan.weights else None,
-        f"Tests have {count(model.df_test, 'degree')} of freedom: the clusters less one."
-        if study.plan.cluster
+        f"Tests have {count(model.df_test, 'degree')} of freedom: {fewer} less one." if fit.clusters else None,
+        "Clustering both ways gave some combination of the coefficients a negative variance, which is set to zero. "
+        "Compare the errors with those clustered each way alone."
+        if fit.is_repaired
         else None,
     )
 
@@ -111,10 +125,12 @@ def _notes(model: Model, study: Study) -> str:
 def _fit_facts(model: Model, score: Score, study: Study) -> Facts:
     unscored = study.fit.n - score.rows if folds_of(study) is None else score.unscored
     error = phrases.amount(study, score.rmse) + (f" ({count(unscored, 'row')} cannot be scored)" if unscored else "")
+    error = error if study.fit.has_leverage else "Not assessed: too many levels are absorbed"
     sigma = number(model.sigma) if study.scale.steps or study.plan.weights else phrases.amount(study, model.sigma)
     return Facts(
         [
             ("R²", f"{r_squared(model.r_squared)} (adjusted {r_squared(model.adj_r_squared)})"),
+            *([("Within R²", r_squared(model.within_r_squared))] if model.absorbed else []),
             ("Residual standard error", f"{sigma}, on {count(model.df_residual, 'degree')} of freedom"),
             (f"{capitalised(phrases.error_name(study))}{phrases.turned_back(study)}", error),
             (
@@ -163,4 +179,5 @@ def _terms_table(model: Model, study: Study) -> Table:
         + ("" if study.config.errors == "classical" else f", by Wald tests with {model.errors}")
         + (": judge a category here, not level by level." if has_levels else ".")
     )
+    caption = sentences(caption, absorbed.taken_out(study, "Shares are"))
     return Table("terms", caption, ["Term", "df", "Sum of squares", "Share", "F", "p"], rows, SHOWN_ROWS)

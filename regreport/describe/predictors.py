@@ -47,6 +47,7 @@ def describe(added: list[AddedVariable], bends: list[Curvature], study: Study, p
         "An added-variable plot shows a column and the response with the other terms taken out of both: its slope is "
         "the coefficient. A component+residual plot shows the shape of a term: "
         "its dashed curve should follow the line.",
+        "The absorbed effects count among the other terms." if study.fit.design.factors else None,
         plotted.note,
     )
     blocks: list[Block] = [

@@ -9,7 +9,7 @@ from regreport.diagnostics.check import WARN_P, Check
 from regreport.diagnostics.influence import SERIOUS_COOKS, TAIL_ROWS, Influence, Row
 from regreport.diagnostics.plotted import Plotted, standing_out
 from regreport.document import Axis, Block, Cell, Figure, Line, Panel, Rule, Section, Table
-from regreport.model.fit import Fit
+from regreport.model.fit import NO_LEVERAGE, Fit
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import normal_quantiles
@@ -23,6 +23,11 @@ MOST_NAMED = 3
 def describe(influence: Influence, checks: dict[str, Check], study: Study, plotted: Plotted) -> Section:
     if study.fit.obstacle:
         return Section("residuals", TITLE, f"There are no residuals to examine: {study.fit.obstacle}.")
+    if not study.fit.has_leverage:
+        lead = f"Outliers and influence are not assessed: they need each row's leverage, and {NO_LEVERAGE}."
+        caption = sentences("The dashed curve is a robust smoother.", plotted.note)
+        panel = residual_panel("Residuals against fitted values", study.fit, plotted)
+        return Section("residuals", TITLE, lead, [Figure(caption, [panel], columns=1)])
     blocks: list[Block] = [_figure(checks, study, plotted), _table(influence, study)]
     return Section("residuals", TITLE, _lead(influence, study), blocks)
 
@@ -113,6 +118,8 @@ def _leverage_panel(fit: Fit, plotted: Plotted) -> Panel:
     leverage = np.linspace(0, min(1.1 * rows.leverage.max(), 1), 41)[1:]
     contour = np.sqrt(len(fit.kept) * (1 - leverage) / leverage / 2)
     guides = [Line(leverage, contour, "guide", "Cook's 0.5"), Line(leverage, -contour, "guide")]
+    if fit.design.factors:  # Cook's distance then follows only the slopes' part of the leverage
+        guides = []
     points = plotted.points(rows.leverage, rows.standardized, standing_out(rows.cooks, 4 / fit.n, MOST_NAMED))
     return Panel(
         "Leverage and influence", Axis("Leverage"), Axis("Standardised residual"), [Rule("y", 0), *guides, points]
@@ -140,6 +147,8 @@ def _table(influence: Influence, study: Study) -> Table:
     )
     heads = ["Row", "Actual", "Fitted", "Studentized", "Leverage", "Cook's", "DFFITS", "DFBETAS", "in"]
     caption = "The most unusual rows. DFBETAS is the largest shift that a row gives a coefficient, in standard errors."
+    if study.fit.design.factors:
+        caption += " Leverage includes the absorbed effects; Cook's distance is that of the listed coefficients alone."
     if study.scale.steps:
         caption += (
             f" Actual and fitted are {phrases.own_response(study)}; the rest is on the scale of {study.response.text}."

@@ -30,6 +30,10 @@ def describe(ridge: Ridge, error: Score, study: Study) -> Section:
     choice = sentences(
         f"{origin}: λ = {short(ridge.suggested_lambda, 3)}.",
         ridge.reason,
+        "The absorbed effects are not shrunk." if study.fit.design.factors else None,
+        None
+        if study.fit.has_leverage
+        else "Their leverage is taken at its mean, so the curve only approximates the leave-one-out error.",
         f"By other rules: {', '.join(rules)}.",
         f"On glmnet's scale, {short(ridge.lambda_, 3)} is {short(ridge.glmnet_lambda, 3)}." if ridge.lambda_ else None,
     )
@@ -41,6 +45,8 @@ def _lead(ridge: Ridge, error: Score, study: Study) -> str:
     after = ridge.trial.error.rmse
     if not ridge.lambda_:
         return "Ridge does not help here." if not ridge.suggested_lambda else "At λ = 0, ridge is least squares."
+    if not study.fit.has_leverage:
+        return "Whether ridge predicts better is not assessed: too many levels are absorbed."
     if not study.fit.df:
         error_text = phrases.amount(study, after)
         return f"Ridge can fit this model where least squares cannot. Its {phrases.error_name(study)} is {error_text}."

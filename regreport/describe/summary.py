@@ -84,7 +84,10 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
     figures = [("rows used", f"{study.fit.n:,} of {study.survey.rows_read:,}")]
     if study.fit.df:
         scale = f" of {study.response.text}" if study.scale.steps else "" if study.config.intercept else ", about zero"
-        figures.append((f"R²{scale}", r_squared(model.r_squared)))
+        if model.absorbed:
+            figures.append((f"within R²{scale}, after {listing(model.absorbed, 3)}", r_squared(model.within_r_squared)))
+        else:
+            figures.append((f"R²{scale}", r_squared(model.r_squared)))
     if study.fit.rss and np.isfinite(found.declared.error.rmse):
         is_sign, error = unit in phrases.CURRENCY_SIGNS, found.declared.error.rmse
         kind = "weighted error" if study.plan.weights else "error"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +33,8 @@ async def learn_design(
     )
     levels = {**levels, **{node.name: own for node, own in zip(categories, new_levels, strict=True)}}
     knots = {**knots, **dict(zip(splines, new_knots, strict=True))}
-    return make_design(formula, levels, knots, plan.config.intercept, plan.weights and plan.weights.node)
+    design = make_design(formula, levels, knots, plan.config.intercept, plan.weights and plan.weights.node)
+    return replace(design, factors=plan.absorb)
 
 
 async def _levels(plan: Plan, node: Node) -> list[str]:

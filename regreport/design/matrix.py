@@ -8,7 +8,9 @@ from itertools import product
 import numpy as np
 
 from regreport.data.frame import Frame
+from regreport.design.absorber import Absorber
 from regreport.design.evaluate import labels_of, numbers
+from regreport.design.layout import Layout
 from regreport.design.plan import Formula
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
@@ -101,11 +103,21 @@ class Design:
     intercept: bool
     weights: Node | None
     knots: Knots
+    factors: tuple[Term, ...] = ()  # whose effects are absorbed
+    absorber: Absorber | None = None  # of [1 X y]. A fit learns it from its own rows
+
+    @property
+    def absorbed(self) -> tuple[str, ...]:
+        return tuple(factor.text for factor in self.factors)
+
+    @property
+    def layout(self) -> Layout | None:
+        return self.absorber.layout if self.absorber else None
 
     @property
     def columns(self) -> range:
-        """Those that have a coefficient."""
-        return range(int(not self.intercept), len(self.names))
+        """Those that have a coefficient. Absorbed effects take the place of the intercept's."""
+        return range(int(not self.intercept or bool(self.factors)), len(self.names))
 
     def predictors(self, frame: Frame, spare: int = 0) -> Floats:
         matrix = np.zeros((len(frame), len(self.names) + spare), order="F")
@@ -120,13 +132,27 @@ class Design:
                 matrix.ravel("F")[(coded.columns.start + place) * len(frame) + np.arange(len(frame))] = entry
         return matrix
 
-    def matrix(self, frame: Frame) -> Floats:
+    def observed(self, frame: Frame) -> Floats:
+        """[1 X y] as the rows have it."""
+
         def build() -> Floats:
             matrix = self.predictors(frame, spare=1)
             matrix[:, -1] = numbers(self.formula.response.node, frame)
             return matrix
 
-        return frame.once((self, "matrix"), build)
+        return frame.once((self, "observed"), build)
+
+    def matrix(self, frame: Frame) -> Floats:
+        """What is fitted: the columns less any absorbed effects, about their own means."""
+        if (absorber := self.absorber) is None:
+            return self.observed(frame)
+        return frame.once((self, "matrix"), lambda: absorber.within(self.observed(frame), frame) + absorber.means)
+
+    def absorbed_leverage(self, frame: Frame) -> Floats | float:
+        """What the effects add to each row's leverage, beyond the intercept's. NaN if it is not known."""
+        if self.layout is None:
+            return 0.0
+        return self.weights_of(frame) * (self.layout.leverage(frame) - 1 / self.layout.weight)
 
     def weights_of(self, frame: Frame) -> Floats:
         return numbers(self.weights, frame) if self.weights else np.ones(len(frame))
@@ -141,7 +167,7 @@ class Design:
 
         def build() -> SplitMatrix:
             widest = max(self.terms, key=lambda coded: len(coded.columns))
-            if len(widest.columns) < SPARSE_COLUMNS or widest.has_spline:
+            if len(widest.columns) < SPARSE_COLUMNS or widest.has_spline or self.factors:
                 return SplitMatrix(self.weighted(frame), range(0), np.empty(0, np.int64), np.empty(0))
             place, entry = widest.entries(frame)
             dense = np.delete(self.weighted(frame), widest.columns, axis=1)
@@ -162,9 +188,11 @@ def make_design(
         start += width
     if start - 1 > MAX_COLUMNS:
         widest = max(terms, key=lambda coded: len(coded.columns))
+        can_absorb = all(isinstance(coded, tuple) for coded in widest.coding)
         raise Refusal(
             f"The model has {start - 1:,} columns, and the limit is {MAX_COLUMNS:,}. Drop predictors or merge levels: "
             f"'{widest.term.text}' takes {len(widest.columns):,}."
+            + (f" If it is only a control, move it to `absorb: [{widest.term.text}]`." if can_absorb else "")
         )
     names = (INTERCEPT, *(name for coded in terms for name in coded.names()))
     return Design(formula, tuple(terms), names, known, intercept, weights, knots)

@@ -14,7 +14,7 @@ from regreport.design.names import Names
 from regreport.design.periods import Step
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Hashes
 
 T = TypeVar("T")
 
@@ -75,6 +75,10 @@ class Plan:
     left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
     clock: Node | None = None  # `time`, as its periods are counted
     step: Step | None = None
+    clusters: tuple[Node, ...] = ()  # `cluster` is the first
+    absorb: tuple[Term, ...] = ()
+    challengers_absorb: Mapping[str, tuple[Term, ...]] = field(default_factory=dict)  # of those that set their own
+    singletons: tuple[Hashes, ...] = ()  # for each absorbed factor, the levels that are dropped
 
     @property
     def config(self) -> Config:
@@ -85,9 +89,15 @@ class Plan:
         formulas = [self.declared, *self.challengers.values()]
         return tuple(dict.fromkeys(term for formula in formulas for term in (formula.response, *formula.predictors)))
 
+    def absorbed(self) -> tuple[Node, ...]:
+        """What the absorbed factors of every model are made of."""
+        terms = (term for own in (self.absorb, *self.challengers_absorb.values()) for term in own)
+        return tuple(dict.fromkeys(node for term in terms for node in term.factors))
+
     def needed(self) -> tuple[str, ...]:
         """The columns in which a missing value removes the row."""
-        nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time, self.cluster]
+        nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time]
+        nodes += [*self.clusters, *self.absorbed()]
         return tuple(dict.fromkeys(name for node in nodes if node for name in node.columns()))
 
     def computed(self) -> list[Node]:
@@ -107,7 +117,8 @@ class Plan:
         measured = [*(term.node for term in (*self.terms(), self.where, self.weights, self.holdout) if term), self.time]
         measured += [node for node in shown if not node.is_variable or node.args]
         kinds: dict[str, Kind | None] = dict.fromkeys(name for node in measured for name in _sources(node))
-        for role in filter(None, (self.id, self.cluster, self.panel, *(term.node for term in self.breakdown))):
+        labels = (self.id, *self.clusters, *self.absorbed(), self.panel, *(term.node for term in self.breakdown))
+        for role in filter(None, labels):
             for name in role.sources():
                 kinds.setdefault(name, None if role.args else "category")
         kinds |= dict.fromkeys(_sources(self.by), "category")
@@ -124,6 +135,7 @@ class Plan:
     def unused(self) -> list[str]:
         """The data's columns that a challenge may try."""
         nodes = [self.declared.response.node, *self.declared.variables(), self.weights and self.weights.node, self.by]
+        nodes += [term.node for term in self.absorb if len(term.factors) == 1 and term.node.op == "column"]
         taken = self.ignored.union(*map(_sources, nodes))
         return [name for name in dict.fromkeys(self.names.columns) if name and name not in taken]
 
@@ -199,7 +211,14 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     row_id, time, by, panel = (resolve.attempt(names.variable, getattr(config, key), key) for key in roles)
     holdout = resolve.attempt(names.term, config.holdout, "holdout") if config.holdout_share is None else None
     breakdown = resolve.terms(config.breakdown, "breakdown")
-    cluster = resolve.attempt(names.variable, config.cluster, "errors", "cluster")
+    named = (resolve.attempt(names.variable, name, "errors", "cluster") for name in config.clusters)
+    clusters = tuple(dict.fromkeys(filter(None, named)))
+    absorb = resolve.terms(config.absorb, "absorb")
+    rivals_absorb = {
+        name: resolve.terms(model.absorb, "models", name, "absorb")
+        for name, model in config.models.items()
+        if model.absorb is not None
+    }
     described = {resolve.attempt(names.variable, name, "columns", name): name for name in config.columns}
     ignored = [resolve.attempt(names.variable, name, "ignore", place) for place, name in enumerate(config.ignore)]
     keep, focus = resolve.terms(config.keep, "keep"), resolve.terms(config.focus, "focus")
@@ -213,7 +232,8 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     resolve.check()
     assert response is not None
     if config.predictors == "all":
-        taken = [response.node, weights and weights.node, row_id, time, by, cluster, panel]
+        taken = [response.node, weights and weights.node, row_id, time, by, *clusters, panel]
+        taken += [node for term in absorb for node in term.factors if node.is_variable]
         candidates = [*(Node("column", value=name) for name in columns if name), *filter(None, derived)]
         predictors = _without_roles(candidates, taken, ignored, response)
     challengers = {name: Formula(rival[0] or response, rival[1] or predictors) for name, rival in rivals.items()}
@@ -233,11 +253,14 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
         where,
         weights,
         time,
-        cluster,
+        next(iter(clusters), None),
         by,
         panel,
         holdout,
         breakdown,
+        clusters=clusters,
+        absorb=absorb,
+        challengers_absorb=rivals_absorb,
     )
     _check_roles(plan)
     return plan
@@ -262,9 +285,11 @@ def _check_roles(plan: Plan) -> None:
             if not is_partner and not any(covers(term, predictor) for predictor in plan.declared.predictors):
                 nearest = suggest(term.text, plan.declared.texts)
                 raise Refusal(f"{place(key, position)}: '{term.text}' is not among the predictors. {nearest}")
+    if any(node.over_time() or node.is_basis or not node.columns() for node in plan.absorbed()):
+        raise Refusal(f"{place('absorb')}: a factor comes from columns, and is no lag, difference or spline.")
     if plan.over_time() and plan.time is None:
         raise Refusal(f"'{plan.over_time()[0].name}' needs the rows' order. Name its column with `time`.")
-    if any(node.over_time() for node in (plan.time, plan.panel, plan.id, plan.cluster) if node):
+    if any(node.over_time() for node in (plan.time, plan.panel, plan.id, *plan.clusters) if node):
         raise Refusal(
             f"{place('time')}: a column that orders, names or groups the rows cannot be a lag or a difference."
         )

@@ -14,7 +14,7 @@ def ask_about_columns(plan: Plan) -> None:
     """Only where the answer changes a number: not of a column that just names, orders or picks the rows."""
     nodes = [term.node for term in (*plan.terms(), plan.weights, plan.where, plan.holdout) if term]
     nodes += [plan.time] if plan.time and plan.over_time() else []
-    nodes += [role for role in (plan.by, plan.cluster) if role]
+    nodes += [role for role in (plan.by, *plan.clusters, *plan.absorbed()) if role]
     used = dict.fromkeys(name for node in nodes for name in _measured(node, plan))
     questions = [question for name in used if (question := _question(plan, name))]
     for name in dict.fromkeys([*used, *(plan.id.columns() if plan.id else ())]):

@@ -29,6 +29,7 @@ DROP_REASONS = {
     "no_lag": "with no earlier period",
     "zero_weight": "of weight zero",
     "held_out": "held out",
+    "singleton": "alone in an absorbed level",
 }
 
 
@@ -59,7 +60,8 @@ class Survey:
     @property
     def rows_wanted(self) -> int:
         """Those that the fit would have had, but for missing values, exclusions and zero weights."""
-        return self.rows_read - sum(self.dropped.get(reason, 0) for reason in ("where", "no_lag", "held_out"))
+        unwanted = ("where", "no_lag", "held_out", "singleton")
+        return self.rows_read - sum(self.dropped.get(reason, 0) for reason in unwanted)
 
     @property
     def positive(self) -> frozenset[Node]:
@@ -167,7 +169,8 @@ def _both_levels(name: str, a: LevelCounts, b: LevelCounts) -> LevelCounts:
     used = a[0] + b[0]
     if len(used) > MAX_LEVELS:
         raise Refusal(
-            f"'{name}' has more than {MAX_LEVELS:,} levels, the limit for a category. Merge its rare levels, "
+            f"'{name}' has more than {MAX_LEVELS:,} levels, the limit for a category. If it is only a control, "
+            f"move it from the predictors to `absorb: [{name}]`. Otherwise merge its rare levels, "
             f"or leave it out and use `errors: {{cluster: {name}}}`."
         )
     return used, a[1] + b[1]
@@ -192,7 +195,7 @@ def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int], with_refer
 async def _refuse_undefined(plan: Plan, selection: Selection) -> None:
     terms = [term for term in (*plan.terms(), plan.weights, plan.where) if term]
     factors = {factor: term for term in terms for factor in term.factors if factor.args}
-    factors |= {node: Term(node.name, (node,), ()) for node in (plan.time, plan.cluster) if node and node.args}
+    factors |= {node: Term(node.name, (node,), ()) for node in (plan.time, *plan.clusters) if node and node.args}
     negative = [(plan.weights.node, plan.weights, True)] if plan.weights else []
     suspects = [*((factor, term, False) for factor, term in factors.items()), *negative]
 

@@ -34,11 +34,13 @@ async def measure(fit: Fit, sample: Frame) -> list[Check]:
 
 async def breusch_pagan(fit: Fit) -> Check:
     """n·R² of the squared residuals on the predictors and a constant."""
-    is_plain = fit.design.intercept and not fit.design.weights  # then Q is the basis, and its Gram matrix is I
+    # If so, Q is the basis, and its Gram matrix is I.
+    is_plain = fit.design.intercept and not fit.design.weights and not fit.design.factors
+    unit = (fit.n - fit.absorbed_df) / fit.rss if fit.rss else np.nan
 
     def sums(frame: Frame) -> tuple[float, Floats, Floats]:
         rows = fit.on(frame)
-        excess = rows.e**2 * (fit.n / fit.rss) - 1
+        excess = np.nan_to_num(rows.evened**2 * unit - 1)
         if is_plain:
             return float(excess @ excess), rows.projected(excess), np.zeros(())
         unweighted = rows.q / rows.root_weights[:, None] * np.sqrt(fit.total_weight / fit.n)
@@ -52,6 +54,8 @@ async def breusch_pagan(fit: Fit) -> Check:
     if not is_plain:
         inverse = generalised_inverse(gram)
         explained, df = float(products @ inverse @ products), round(np.trace(inverse @ gram)) - 1
+    if fit.design.factors:  # the evened squares have a mean of their own
+        explained, squares = max(explained - products[0] ** 2, 0), squares - products[0] ** 2
     statistic = fit.n * explained / squares if squares > 1e-20 * fit.n else 0.0
     size = np.sqrt(max(explained - df * squares / fit.n, 0) / fit.n)
     return VARIANCE.graded(statistic, distributions.chi_squared_above(statistic, df), size)
@@ -60,13 +64,17 @@ async def breusch_pagan(fit: Fit) -> Check:
 async def reset(fit: Fit) -> Check:
     """F for adding the square and the cube of the fitted values."""
     centre = fit.means[-1] if fit.design.intercept else 0.0
-    spread = np.sqrt(max(fit.tss - fit.rss, 1e-20 * fit.tss) / fit.total_weight)
+    spread = np.sqrt(max(fit.whole_tss - fit.rss, 1e-20 * fit.tss) / fit.total_weight)
+
+    def square_and_cube(frame: Frame) -> Floats:
+        z = (fit.on(frame).fitted - centre) / spread
+        return np.column_stack([z * z, z * z * z])
+
+    left = await fit.within(square_and_cube)
 
     def sums(frame: Frame) -> tuple[Floats, Floats, Floats]:
         rows = fit.on(frame)
-        z = (rows.fitted - centre) / spread
-        square = z * z * rows.root_weights
-        powers = np.column_stack([square, square * z])
+        powers = left(frame) * rows.root_weights[:, None]
         return powers.T @ powers, rows.projected(powers), powers.T @ rows.e
 
     gram, inside, products = await total(sums)
@@ -82,14 +90,15 @@ async def reset(fit: Fit) -> Check:
 def anderson_darling(fit: Fit, sample: Frame) -> Check:
     if len(sample) < MIN_NORMALITY_ROWS:
         return NORMALITY.skipped(f"it needs {MIN_NORMALITY_ROWS} rows")
-    statistic, p = distributions.anderson_darling(fit.on(sample).e)
+    residuals = fit.on(sample).evened
+    statistic, p = distributions.anderson_darling(residuals[~np.isnan(residuals)])
     return NORMALITY.graded(statistic, p, statistic / len(sample))
 
 
 def settings_of(fit: Fit, frame: Frame) -> Hashes:
     """A key that is the same for the rows that replicate each other."""
     keys = np.zeros(len(frame), np.uint64)
-    for node in fit.design.formula.variables():
+    for node in (*fit.design.formula.variables(), *(own for term in fit.design.factors for own in term.factors)):
         keys = scrambled(keys ^ keys_of(values(node, frame)))
     return keys
 
@@ -107,7 +116,7 @@ async def lack_of_fit(fit: Fit, sample: Frame) -> Check:
     if repeats < (MIN_PURE_ERROR_DF if len(sample) == fit.n else len(sample) / 10):
         return REPLICATES.skipped("too few rows are replicated")
     _, groups = await by_key(sums)
-    lack, df_lack, df_pure = (groups[:, 1] ** 2 / groups[:, 0]).sum(), len(groups) - len(fit.kept), fit.n - len(groups)
+    lack, df_lack, df_pure = (groups[:, 1] ** 2 / groups[:, 0]).sum(), len(groups) - fit.parameters, fit.n - len(groups)
     if df_lack < 1:
         return REPLICATES.skipped("the model already fits each group's mean")
     if lack > fit.rss * (1 - 1e-10):

@@ -56,8 +56,9 @@ async def measure(conclusions: Conclusions) -> Checks:
     lags = max(int(4 * (study.fit.n / 100) ** (2 / 9)), 1)  # Newey and West 1994
     in_panel = study.plan.panel and over_time and over_time.within_panel
     dependent = DependentErrors(cluster=study.config.panel) if in_panel else DependentErrors(hac=lags)
+    robust: Errors = "hc3" if study.fit.has_leverage else "hc1"
     uneven, correlated = await together(
-        _remedy(conclusions, "hc3", by_name["breusch_pagan"].is_finding and errors == "classical" and not is_serial),
+        _remedy(conclusions, robust, by_name["breusch_pagan"].is_finding and errors == "classical" and not is_serial),
         _remedy(conclusions, dependent, is_serial and isinstance(errors, str)),
     )
     return Checks(by_name, timed.forecast, uneven, correlated, float(correlation), over_time)

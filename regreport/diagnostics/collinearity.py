@@ -194,10 +194,11 @@ def _belsley(fit: Fit) -> list[Dimension]:
     """The weakest first."""
     if len(fit.kept) > MOST_BELSLEY_COLUMNS:
         return []
-    columns = fit.factor[:, list(fit.kept)]
+    kept = [column for column in fit.kept if column in fit.design.columns]
+    columns = (fit.centred if fit.design.factors else fit.factor)[:, kept]
     _, singular, directions = np.linalg.svd(columns / norms(columns), full_matrices=False)
     parts = (directions / singular[:, None]) ** 2
-    names = [fit.design.names[column] for column in fit.kept]
+    names = [fit.design.names[column] for column in kept]
     shares = (parts / parts.sum(axis=0)).tolist()
     return [
         Dimension(singular[0] / value, dict(zip(names, row, strict=True)))

@@ -12,7 +12,7 @@ from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import WARN_P, Check, Test
 from regreport.model.alternatives import Proposal, refit
 from regreport.model.conclusions import Change, Conclusions, Estimate
-from regreport.model.fit import Fit
+from regreport.model.fit import NO_LEVERAGE, Fit
 from regreport.model.study import Study
 from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Ints, Mask
@@ -97,6 +97,8 @@ async def find_extremes(fit: Fit) -> Extremes:
     frame, (outliers, squares) = await together(chosen(choose), total(beyond))
     if fit.obstacle or fit.df < 2:
         return Extremes(frame, 0, OUTLIERS.skipped(fit.obstacle or "too few residual degrees of freedom"))
+    if not fit.has_leverage:
+        return Extremes(frame, 0, OUTLIERS.skipped(f"it needs each row's leverage, and {NO_LEVERAGE}"))
     worst = float(np.nanmax(np.abs(fit.on(frame).studentized)))
     return Extremes(frame, int(outliers), OUTLIERS.graded(worst, _bonferroni(worst, fit), min(squares / fit.rss, 1)))
 
@@ -108,7 +110,7 @@ def _bonferroni(t: float, fit: Fit) -> float:
 async def measure(conclusions: Conclusions) -> Influence:
     study = conclusions.study
     extremes = await find_extremes(study.fit)
-    if study.fit.obstacle:
+    if study.fit.obstacle or not study.fit.has_leverage:
         return Influence([], 0, [], extremes)
     rows = _notable(extremes.frame, study)
     suspects = [row for row in rows if row.cooks_d > SUSPECT_COOKS and study.fit.df > 2][:MOST_SUSPECTS]
@@ -134,6 +136,7 @@ def _notable(frame: Frame, study: Study) -> list[Row]:
     def row(at: int) -> Row:
         t, leverage = rows.studentized[at], rows.leverage[at]
         shifts = fit.inverse @ rows.q[at] * t / np.sqrt(rows.slack[at] * row_squares(fit.inverse))
+        shifts[: fit.design.columns.start] = np.nan
         dfbetas = {fit.design.names[column]: shifts[column] for column in largest(np.abs(shifts), MOST_DFBETAS)}
         return Row(
             ids[at],

@@ -53,9 +53,11 @@ async def curvatures(fit: Fit) -> list[Curvature]:
     centres = fit.means[columns] * fit.design.intercept
     spreads = np.maximum(norms(fit.centred[:, columns]), 1e-100)
 
+    left = await fit.within(lambda frame: ((fit.on(frame).x[:, columns] - centres) / spreads) ** 2)
+
     def sums(frame: Frame) -> tuple[Floats, Floats, Floats]:
         rows = fit.on(frame)
-        squares = ((rows.x[:, columns] - centres) / spreads) ** 2 * rows.root_weights[:, None]
+        squares = left(frame) * rows.root_weights[:, None]
         return row_squares(squares.T), rows.projected(squares), rows.e @ squares
 
     whole, inside, products = await total(sums)

@@ -34,6 +34,9 @@ async def measure(study: Study) -> Serial:
     if time is None or fit.obstacle or fit.df < 3:
         reason = "no `time` is declared" if time is None else fit.obstacle or "too few residual degrees of freedom"
         return Serial([test.skipped(reason) for test in (DURBIN_WATSON, BREUSCH_GODFREY, FORECAST)])
+    if fit.design.factors:
+        biased = [test.skipped("absorbed effects correlate the residuals") for test in (DURBIN_WATSON, BREUSCH_GODFREY)]
+        return Serial([*biased, FORECAST.skipped("a model with absorbed effects does not forecast")])
     checks, score = await together(autocorrelation(fit, time), _forecast(study, time))
     if score is None:
         return Serial([*checks, FORECAST.skipped("too few rows or periods")])

@@ -97,6 +97,8 @@ async def measure(conclusions: Conclusions) -> Series | None:
         return Series(*basics)
     is_single = len(distinct) == len(frame)
     stationarity = _stationarity(study, frame) if is_single else []
+    if study.fit.design.factors:  # the other tests take the residuals for the errors, which these effects distort
+        return Series(*basics, stationarity=stationarity)
     return Series(
         *basics,
         stationarity=stationarity,

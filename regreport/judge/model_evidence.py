@@ -153,9 +153,8 @@ class Clusters:
 
 
 def clusters(found: Measures) -> Iterator[Clusters]:
-    study = found.study
-    if study.plan.cluster and not study.fit.obstacle:
-        yield Clusters(study.plan.cluster.name, study.fit.df_test + 1)
+    if counts := found.study.fit.clusters:
+        yield Clusters(*min(counts.items(), key=lambda own: own[1]))
 
 
 def levels_in_one_cluster(found: Measures) -> list[str]:

@@ -40,7 +40,7 @@ def outcomes_of(found: Measures, raised: Sequence[Raised]) -> Iterator[Outcome]:
     yield refitted("rows", rules.OUTLIER_GROUP)
     deletions = sorted(found.influence.deletions, key=lambda deletion: (not deletion.changes, bool(deletion.ids)))
     by_rows = (rules.OUTLIER, rules.INFLUENTIAL_PAIR, rules.INFLUENTIAL_ROW, rules.SLOPE_ON_ONE_ROW)
-    single = outcome("influence", own.tried, None, *by_rows)
+    single = outcome("influence", own.tried and found.study.fit.has_leverage, None, *by_rows)
     named = set(single.finding.rows) if single.finding else set()
     is_outlier = single.finding is not None and single.finding.rule is rules.OUTLIER
     deletion = next(

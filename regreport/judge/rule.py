@@ -15,7 +15,7 @@ Evidence = TypeVar("Evidence")
 Symptom = tuple[str, str | None]  # a finding's code and subject
 SEVERITIES: tuple[Severity, ...] = ("serious", "caution", "note")
 LEADING_RANK = 8.5  # below the faults in the data, and above the symptoms
-MODEL_KEYS = {"response", "predictors", "weights"}
+MODEL_KEYS = {"response", "predictors", "weights", "absorb"}
 # Two offers conflict if each sets a key of the same group.
 _CONFLICTING = (MODEL_KEYS, {"errors", "weights"})
 

@@ -44,6 +44,7 @@ class Proposal:
     errors: Errors | None = None
     penalty: float | None = None  # of ridge
     rows: RowFilter | None = None  # those that are kept
+    absorb: tuple[Term, ...] | None = None
 
     def settings(self, study: Study) -> Settings:
         """The keys that turn the config into this model."""
@@ -52,6 +53,7 @@ class Proposal:
             "response": formula.response.text if formula.response != declared.response else None,
             "predictors": formula.texts if formula.predictors != declared.predictors else None,
             "weights": self.weights and self.weights.text,
+            "absorb": None if self.absorb in (None, study.plan.absorb) else [term.text for term in self.absorb or ()],
             "intercept": self.intercept,
             "errors": msgspec.to_builtins(self.errors),
             "ridge": None if self.penalty is None else {"lambda": float(f"{self.penalty:.4g}")},
@@ -81,6 +83,8 @@ async def design_of(study: Study, proposal: Proposal) -> Design:
     design = study.fit.design
     if proposal.formula:
         design = await learn_design(study.plan, proposal.formula, design.levels, design.knots, study.fit.n)
+    if proposal.absorb is not None:
+        design = replace(design, factors=proposal.absorb, absorber=None)
     if proposal.weights:
         design = replace(design, weights=proposal.weights.node)
     return design if proposal.intercept is None else replace(design, intercept=proposal.intercept)
@@ -99,7 +103,8 @@ async def _refit(study: Study, proposal: Proposal) -> Fit:
     fit, plan = study.fit, study.plan
     design = await design_of(study, proposal)
     if design is not fit.design or proposal.rows:
-        fit = await least_squares(design)
+        is_alike = (design.factors, design.weights) == (fit.design.factors, fit.design.weights) and not proposal.rows
+        fit = await least_squares(design, fit.design.layout if is_alike else None)
     elif proposal.errors is None:
         return fit
     return await with_errors(fit, proposal.errors or study.config.errors, plan)
@@ -147,7 +152,7 @@ async def _scores(
         return np.isfinite(declared_scale.back(declared.on(frame).left_out))
 
     on_all_rows = score(predict, scale, declared.design.weights_of)
-    if folds := folds_of(study):
+    if (folds := folds_of(study)) and not fit.design.factors:
         return await together(on_all_rows, folds.score(fit.design, scale, penalty, study))
     if not declared.df:
         return (await on_all_rows,) * 2

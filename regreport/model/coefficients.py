@@ -35,6 +35,8 @@ class Model:
     sigma: float
     r_squared: float
     adj_r_squared: float
+    within_r_squared: float
+    absorbed: dict[str, int]  # each factor's levels
     f: float
     f_p: float
     aic: float
@@ -58,8 +60,9 @@ def coefficients(fit: Fit, confidence: float) -> list[Coefficient]:
 
 def measure(study: Study, left_out: Score) -> Model:
     fit, overall = study.fit, overall_test(study.fit)
-    names = [] if fit.overfull else [fit.design.names[column] for column in fit.kept]
-    root = fit.root[list(fit.kept)]
+    reported, layout = [column for column in fit.kept if column in fit.design.columns], fit.design.layout
+    names = [] if fit.overfull else [fit.design.names[column] for column in reported]
+    root = fit.root[reported]
     covariance = {name: dict(zip(names, row, strict=True)) for name, row in zip(names, (root @ root.T).tolist())}  # noqa: B905
     explained = np.nan if fit.overfull else fit.r_squared
     return Model(
@@ -72,6 +75,8 @@ def measure(study: Study, left_out: Score) -> Model:
         sigma=fit.sigma,
         r_squared=explained,
         adj_r_squared=1 - (1 - explained) * np.divide(fit.n - fit.design.intercept, fit.df),
+        within_r_squared=np.nan if fit.overfull else fit.within_r_squared,
+        absorbed={factor.text: layout.size_of(factor) for factor in fit.design.factors} if layout else {},
         f=overall.f,
         f_p=overall.p,
         aic=fit.aic,

@@ -1,12 +1,16 @@
 """The fitted model, frozen, and what it says about each row of a batch."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from regreport.data.frame import Frame
+from regreport.data.rows import run_on
 from regreport.data.scan import Reducer, together, total
+from regreport.design.absorber import Columns, learn_absorber
+from regreport.design.layout import Layout, learn_layout
 from regreport.design.matrix import CodedTerm, Design
 from regreport.stats import exact
 from regreport.stats.arrays import Floats, Mask
@@ -18,6 +22,7 @@ from regreport.stats.split_matrix import SplitMatrix
 ALWAYS_REFINE_CELLS = 50_000
 REFINE_CONDITION = 1e5
 FULL_LEVERAGE = 1 - 1e-10
+NO_LEVERAGE = "too many levels are absorbed to compute it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +40,25 @@ class Fit:
     root: Floats  # root @ root.T is the covariance of beta, under the declared kind of errors
     df_test: int
     periods: int | None = None  # the distinct times, under errors that allow for autocorrelation
+    clusters: Mapping[str, int] = field(default_factory=dict)  # how many each column has, under clustered errors
+    is_repaired: bool = False  # two-way clusters gave some combination a negative variance
+
+    @property
+    def absorbed_df(self) -> int:
+        """The absorbed effects, less the one that is the intercept."""
+        return self.design.layout.rank - 1 if self.design.layout else 0
+
+    @property
+    def parameters(self) -> int:
+        return len(self.kept) + self.absorbed_df
 
     @property
     def df(self) -> int:
-        return self.n - len(self.kept)
+        return self.n - self.parameters
+
+    @property
+    def has_leverage(self) -> bool:
+        return self.design.layout is None or self.design.layout.leverages is not None
 
     @property
     def sigma(self) -> float:
@@ -60,11 +80,20 @@ class Fit:
 
     @property
     def tss(self) -> float:
+        """Of what any absorbed effects leave."""
         return float(self.centred[:, -1] @ self.centred[:, -1])
 
     @property
+    def whole_tss(self) -> float:
+        return float(self.design.absorber.spreads[-1] ** 2) if self.design.absorber else self.tss
+
+    @property
     def r_squared(self) -> float:
-        return float(np.divide(self.tss - self.rss, self.tss))
+        return float(np.divide(self.whole_tss - self.rss, self.whole_tss))
+
+    @property
+    def within_r_squared(self) -> float:
+        return float(np.divide(self.tss - self.rss, self.tss)) if self.design.absorber else np.nan
 
     @property
     def deviance(self) -> float:
@@ -73,11 +102,11 @@ class Fit:
 
     @property
     def aic(self) -> float:
-        return self.deviance + 2 * (len(self.kept) + 1)
+        return self.deviance + 2 * (self.parameters + 1)
 
     @property
     def bic(self) -> float:
-        return self.deviance + float(np.log(self.n)) * (len(self.kept) + 1)
+        return self.deviance + float(np.log(self.n)) * (self.parameters + 1)
 
     @property
     def overfull(self) -> bool:
@@ -162,6 +191,13 @@ class Fit:
         shift = self.inverse @ np.linalg.pinv(leaving / norms(leaving.T)[:, None]) / norms(leaving.T)
         return self.beta - shift @ self.beta[columns], np.sqrt(row_squares(self.root - shift @ self.root[columns]))
 
+    async def within(self, columns_of: Columns) -> Columns:
+        """Other columns, less the absorbed effects on them. If the model absorbs none, this takes no pass."""
+        if self.design.layout is None:
+            return columns_of
+        absorber = await learn_absorber(self.design.layout, columns_of, self.design.weights_of)
+        return lambda frame: absorber.within(columns_of(frame), frame)
+
     def on(self, frame: Frame) -> "Residuals":
         return frame.once(self, lambda: Residuals(self, frame))
 
@@ -173,11 +209,11 @@ class Residuals:
 
     @property
     def x(self) -> Floats:
-        return self.fit.design.matrix(self.frame)[:, :-1]
+        return self.fit.design.observed(self.frame)[:, :-1]
 
     @property
     def y(self) -> Floats:
-        return self.fit.design.matrix(self.frame)[:, -1]
+        return self.fit.design.observed(self.frame)[:, -1]
 
     @cached_property
     def root_weights(self) -> Floats:
@@ -185,11 +221,16 @@ class Residuals:
 
     @cached_property
     def fitted(self) -> Floats:
-        return self.x @ self.fit.beta
+        """With any absorbed effects."""
+        matrix = self.fit.design.matrix(self.frame)
+        own = matrix[:, :-1] @ self.fit.beta
+        return own + (self.y - matrix[:, -1]) if self.fit.design.absorber else own
 
     @cached_property
     def raw(self) -> Floats:
-        return self.y - self.fitted
+        if self.fit.design.absorber is None:
+            return self.y - self.fitted
+        return self.fit.design.matrix(self.frame) @ np.append(-self.fit.beta, 1)
 
     @cached_property
     def e(self) -> Floats:
@@ -197,10 +238,22 @@ class Residuals:
         return self.raw * self.root_weights
 
     @property
+    def evened(self) -> Floats:
+        """`e`, without the shrinking that the effect of a small level brings. NaN for a level's only row."""
+        if (layout := self.fit.design.layout) is None:
+            return self.e
+        leverage = self.root_weights**2 * layout.least_leverage(self.frame)
+        return np.asarray(self.e / np.sqrt(np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)))
+
+    @property
     def q(self) -> Floats:
         """These rows of the orthonormal basis of the weighted X. Refits with other errors share it."""
         fit = self.fit
         return self.frame.once(id(fit.inverse), lambda: fit.design.split(self.frame).times(fit.inverse))
+
+    @property
+    def scores(self) -> Floats:
+        return self.q * self.e[:, None]
 
     def projected(self, weighted_columns: Floats) -> Floats:
         """QᵀZ, without the cost of Q."""
@@ -209,7 +262,7 @@ class Residuals:
 
     @cached_property
     def leverage(self) -> Floats:
-        leverage = row_squares(self.q)
+        leverage = row_squares(self.q) + self.fit.design.absorbed_leverage(self.frame)
         return np.where(leverage > FULL_LEVERAGE, 1.0, leverage)
 
     @cached_property
@@ -230,6 +283,9 @@ class Residuals:
 
     @cached_property
     def cooks(self) -> Floats:
+        """Absorbed effects are left out of it: thousands of them would hide a row's pull on a few slopes."""
+        if self.fit.design.absorber:
+            return self.standardized**2 * row_squares(self.q[:, 1:]) / (self.slack * len(self.fit.slopes))
         return self.standardized**2 * self.leverage / (self.slack * len(self.fit.kept))
 
     @property
@@ -242,8 +298,27 @@ class Residuals:
         return self.y - self.raw / self.slack
 
 
-async def least_squares(design: Design) -> Fit:
-    """The β that minimises Σw(y − Xβ)², by Householder QR, with the classical covariance σ²(XᵀWX)⁻¹."""
+async def _with_effects(design: Design, layout: Layout | None) -> Design:
+    if not design.factors:
+        return replace(design, absorber=None) if design.absorber else design
+    layout = layout or await learn_layout(design.factors, design.weights_of)
+    return replace(design, absorber=await learn_absorber(layout, design.observed, design.weights_of))
+
+
+def layout_on(design: Design, frame: Frame) -> Layout | None:
+    """Of one frame, for all the fits to it."""
+    if not design.factors:
+        return None
+    key = (design.factors, design.weights, "layout")
+    return frame.once(key, lambda: run_on(frame, learn_layout(design.factors, design.weights_of)))
+
+
+async def least_squares(design: Design, layout: Layout | None = None) -> Fit:
+    """The β that minimises Σw(y − Xβ)², by Householder QR, with the classical covariance σ²(XᵀWX)⁻¹.
+
+    `layout` spares a pass, if that of these rows, factors and weights is known.
+    """
+    design = await _with_effects(design, layout)
     reduced, (n, log_weights) = await together(
         Reducer(lambda frame: design.split(frame).reduced(), SplitMatrix.stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
@@ -257,15 +332,16 @@ async def least_squares(design: Design) -> Fit:
     return _with_classical_errors(fit)
 
 
-def quick_fit(design: Design, frame: Frame) -> Fit:
+def quick_fit(design: Design, frame: Frame, layout: Layout | None = None) -> Fit:
     """The least-squares fit to one frame, unrefined: for searches on the sample."""
+    design = run_on(frame, _with_effects(design, layout or layout_on(design, frame)))
     log_weights = float(np.log(design.weights_of(frame)).sum())
     return solved(design, design.split(frame).reduced().factor(), len(frame), log_weights)
 
 
 def solved(design: Design, factor: Floats, n: int, log_weights: float = 0.0) -> Fit:
     """The least-squares fit that a triangular factor of [1 X y] gives, with no pass over the rows."""
-    kept = independent_columns(factor, design.intercept, n)
+    kept = independent_columns(factor, design.intercept, n - (design.layout.rank - 1 if design.layout else 0))
     solution = solve(factor, kept)
     return _with_classical_errors(
         Fit(design, n, factor, log_weights, tuple(kept), solution.beta, solution.inverse, solution.rss, factor, 0)
@@ -275,6 +351,8 @@ def solved(design: Design, factor: Floats, n: int, log_weights: float = 0.0) -> 
 def _with_classical_errors(fit: Fit) -> Fit:
     # Residuals no larger than the rounding of the data are no residuals.
     rounding = 2e-15 * (np.abs(fit.beta) @ norms(fit.factor)[:-1]) + 1e-13 * np.sqrt(fit.tss)
+    if len(fit.design.factors) > 1:  # whose effects are found by iteration
+        rounding += 1e-10 * np.sqrt(fit.whole_tss)
     if not fit.df or np.sqrt(fit.rss) <= rounding:
         return replace(fit, rss=0.0, root=fit.inverse * np.nan, df_test=fit.df)
     return replace(fit, root=fit.inverse * fit.sigma, df_test=fit.df)

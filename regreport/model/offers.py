@@ -31,7 +31,7 @@ class Offer:
 def completed(study: Study, design: Design, settings: Settings) -> Offer:
     """With every other key that the new design would leave refused."""
     config, settings = study.config, dict(settings)
-    if not {"response", "predictors", "intercept"} & settings.keys():
+    if not {"response", "predictors", "intercept", "absorb"} & settings.keys():
         return Offer(settings)
     survives = [_can_test(claim, study, design) for claim in study.claims]
     if not all(survives):
@@ -49,7 +49,8 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
         settings["gates"] = msgspec.to_builtins(msgspec.structs.replace(config.gates, fail_on=codes, require=criteria))
     if study.scale_of(design.formula).base != study.scale.base and any(own.response for own in config.models.values()):
         settings["models"] = msgspec.to_builtins({name: own for name, own in config.models.items() if not own.response})
-    settings |= declared_types(study, (name for node in design.formula.variables() for name in node.columns()))
+    nodes = [*design.formula.variables(), *(factor.node for factor in design.factors)]
+    settings |= declared_types(study, (name for node in nodes for name in node.columns()))
     claims = list(zip(study.claims, survives, strict=True))
     lost, changed = (tuple(claim.text for claim, stays in claims if stays == wanted) for wanted in (False, True))
     return Offer(settings, lost, changed, loses_predictions, lost_criteria)
@@ -67,15 +68,19 @@ def declared_types(study: Study, names: Iterable[str]) -> Settings:
     return {"columns": columns} if doubted else {}
 
 
+def _names(design: Design) -> tuple[str, ...]:
+    return design.names[design.columns.start :]
+
+
 def _has_names(criterion: str, design: Design) -> bool:
-    known = [*design.names, *design.formula.texts]
+    known = [*_names(design), *design.formula.texts]
     return all(match_name(name, known) for _, name in named_statistics(criterion).values())
 
 
 def _can_test(claim: Claim, study: Study, design: Design) -> bool:
     """A value other than zero is on the scale of the declared response."""
     names = {study.fit.design.names[column] for column in np.flatnonzero(claim.rows.any(axis=0))}
-    return names <= set(design.names) and (design.formula.response == study.response or not claim.values.any())
+    return names <= set(_names(design)) and (design.formula.response == study.response or not claim.values.any())
 
 
 def _still_named(terms: Iterable[Term], design: Design) -> list[str]:

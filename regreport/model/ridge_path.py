@@ -21,9 +21,10 @@ class RidgeFit:
     def left_out(self, frame: Frame) -> Floats:
         """What the other rows predict for each: y − e/(1 − h)."""
         matrix = self.design.matrix(frame)
-        leverage = row_squares(self.design.split(frame).times(self.hat_root))
+        leverage = row_squares(self.design.split(frame).times(self.hat_root)) + self.design.absorbed_leverage(frame)
         residuals = matrix[:, -1] - matrix[:, :-1] @ self.beta
-        return np.asarray(matrix[:, -1] - residuals / np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage))
+        actual = self.design.observed(frame)[:, -1]
+        return np.asarray(actual - residuals / np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class RidgePath:
         varies[0] = False
         scaling = np.where(varies, np.sqrt(fit.n) / spreads, 0)
         left, singular, right = np.linalg.svd(fit.centred[:, :-1] * scaling, full_matrices=False)
-        rank = min(int((singular > 1e-11 * singular[0]).sum()), fit.n - fit.design.intercept)
+        rank = min(int((singular > 1e-11 * singular[0]).sum()), fit.n - fit.absorbed_df - fit.design.intercept)
         to_basis = right[:rank].T * scaling[:, None]
         to_basis[0] = -fit.means[:-1] @ to_basis * fit.design.intercept
         products = left[:, :rank].T @ fit.centred[:, -1]
@@ -64,7 +65,8 @@ class RidgePath:
         return np.asarray(self.unexplained + self.products**2 @ (penalties * self.shrunk(penalties)) ** 2)
 
     def gcv(self, penalties: Floats) -> Floats:
-        return np.asarray(self.rss(penalties) / (self.fit.n - self.singular**2 @ self.shrunk(penalties)) ** 2)
+        rows = self.fit.n - self.fit.absorbed_df
+        return np.asarray(self.rss(penalties) / (rows - self.singular**2 @ self.shrunk(penalties)) ** 2)
 
     def largest_vif(self, penalties: Floats) -> Floats:
         return np.asarray(
@@ -78,5 +80,5 @@ class RidgePath:
         hat_root = np.column_stack(
             [constant / np.sqrt(fit.total_weight), self.to_basis * np.sqrt(self.shrunk(penalties)[:, 0])]
         )
-        r_squared = float(np.divide(fit.tss - self.rss(penalties)[0], fit.tss))
+        r_squared = float(np.divide(fit.whole_tss - self.rss(penalties)[0], fit.whole_tss))
         return RidgeFit(fit.design, beta, hat_root, r_squared)

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from regreport.config.schema import Errors
-from regreport.data.frame import Frame, keys_of
-from regreport.data.scan import by_key, in_sequence, total
-from regreport.design.evaluate import numbers, values
+from regreport.data.frame import Frame
+from regreport.data.scan import in_sequence, total
+from regreport.design.evaluate import numbers
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
-from regreport.model.fit import Fit
+from regreport.model.clustered import clustered
+from regreport.model.fit import NO_LEVERAGE, Fit
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import covariance_root
-from regreport.wording import count
+from regreport.wording import count, listing
 
 
 def errors_name(errors: Errors, fit: Fit) -> str:
@@ -22,7 +23,7 @@ def errors_name(errors: Errors, fit: Fit) -> str:
     if isinstance(errors, str):
         return "classical standard errors" if errors == "classical" else f"{errors.upper()} robust standard errors"
     if errors.cluster is not None:
-        return f"standard errors clustered by {errors.cluster}"
+        return f"standard errors clustered by {listing(fit.clusters or errors.clusters)}"
     authors = "Driscoll-Kraay" if (fit.periods or fit.n) < fit.n else "Newey-West"
     return f"{authors} standard errors (lags up to {errors.hac})"
 
@@ -31,20 +32,17 @@ async def with_errors(fit: Fit, errors: Errors, plan: Plan) -> Fit:
     """The meat is summed over the orthonormal basis, where the bread is the identity."""
     if errors == "classical" or fit.obstacle:
         return fit
-    df, periods = fit.df, None
+    periods = None
     if isinstance(errors, str):
         meat = await _heteroskedastic(fit, errors)
     elif errors.cluster is not None:
-        meat, df = await _clustered(fit, plan.names.variable(errors.cluster))
+        return await clustered(fit, list(dict.fromkeys(map(plan.names.variable, errors.clusters))))
     else:
         assert plan.time is not None
         meat, periods = await _autocorrelated(fit, plan.time, errors.hac or 0)
-    return replace(fit, root=fit.inverse @ covariance_root(meat), df_test=df, periods=periods)
-
-
-def _scores(fit: Fit, frame: Frame) -> Floats:
-    rows = fit.on(frame)
-    return rows.q * rows.e[:, None]
+    return replace(
+        fit, root=fit.inverse @ covariance_root(meat), df_test=fit.df, periods=periods, clusters={}, is_repaired=False
+    )
 
 
 async def _heteroskedastic(fit: Fit, kind: str) -> Floats:
@@ -57,15 +55,9 @@ async def _heteroskedastic(fit: Fit, kind: str) -> Floats:
         scores = rows.q * errors[:, None]
         return scores.T @ scores
 
+    if kind in ("hc2", "hc3") and not fit.has_leverage:
+        raise Refusal(f"errors: {kind} needs each row's leverage, and {NO_LEVERAGE}. Use hc1, or clusters.")
     return await total(meat) * (fit.n / fit.df if kind == "hc1" else 1)
-
-
-async def _clustered(fit: Fit, cluster: Node) -> tuple[Floats, int]:
-    _, sums = await by_key(lambda frame: (keys_of(values(cluster, frame)), _scores(fit, frame)))
-    groups = len(sums)
-    if groups < 2:
-        raise Refusal(f"errors.cluster: '{cluster.name}' has one value, and clustered errors need at least two.")
-    return sums.T @ sums * (groups / (groups - 1) * (fit.n - 1) / fit.df), groups - 1
 
 
 async def _autocorrelated(fit: Fit, time: Node, lags: int) -> tuple[Floats, int]:
@@ -79,7 +71,7 @@ async def _autocorrelated(fit: Fit, time: Node, lags: int) -> tuple[Floats, int]
         return np.column_stack([rows[starts, 0], np.add.reduceat(rows[:, 1:], starts)])
 
     def series(frame: Frame) -> Floats:
-        return by_period(np.column_stack([numbers(time, frame), _scores(fit, frame)]))
+        return by_period(np.column_stack([numbers(time, frame), fit.on(frame).scores]))
 
     def meat(periods: Floats) -> tuple[Floats, int]:
         # Bartlett weights are what the moving sums of lags + 1 periods give each pair.

@@ -13,6 +13,7 @@ from regreport.data.table import Spare
 from regreport.design.claims import Claim
 from regreport.design.evaluate import labels_of, numbers, values
 from regreport.design.inverse import Scale, scale_of
+from regreport.design.layout import Layout
 from regreport.design.matrix import Design
 from regreport.design.new_rows import NewRows
 from regreport.design.plan import Formula, Plan
@@ -20,14 +21,15 @@ from regreport.design.selection import RowNames
 from regreport.design.survey import Spread, Survey, losses
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
-from regreport.model.fit import Fit, least_squares
+from regreport.model.fit import Fit, layout_on, least_squares
 from regreport.model.forecaster import Forecaster
 from regreport.model.sandwich import with_errors
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Mask
 from regreport.stats.hashing import seeded_uniform
-from regreport.wording import count
+from regreport.wording import count, listing
 
 SAMPLE_ROWS = 10_000
+LEVEL_ROWS = 10  # that the sample takes together from an absorbed level
 MIN_RIDGE_ROWS = 5
 
 
@@ -37,7 +39,7 @@ class Study:
     survey: Survey
     fit: Fit
     sample: Frame  # every row, or about SAMPLE_ROWS of them
-    spare: Frame  # those of the sample that the unused columns were kept for, with them
+    spare: Frame  # the sampled rows that the unused columns were kept for, with them
     claims: Sequence[Claim]
     new_rows: NewRows | None  # to predict
 
@@ -67,6 +69,12 @@ class Study:
     @property
     def is_sampled(self) -> bool:
         return len(self.sample) < self.fit.n
+
+    @property
+    def sample_df(self) -> int:
+        """What a fit to the sample has left."""
+        layout = layout_on(self.fit.design, self.sample)
+        return len(self.sample) - len(self.fit.kept) - (layout.rank - 1 if layout else 0)
 
     @cached_property
     def unclustered(self) -> list[Node]:
@@ -139,6 +147,7 @@ async def begin_study(
     fit, sample = await together(
         least_squares(design), Reducer(lambda frame: frame.take(seeded_uniform(frame.row, seed) < share), joined)
     )
+    _check_what_is_left(plan, fit)
     if not fit.df and fit.n < MIN_RIDGE_ROWS:
         raise Refusal(
             f"Too few rows: {count(len(design.columns), 'coefficient')} cannot be judged on {count(fit.n, 'row')}. "
@@ -147,7 +156,32 @@ async def begin_study(
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
     fit = await with_errors(fit, plan.config.errors, plan)
-    return Study(plan, survey, fit, sample, _with_spare(sample, spare), claims, new_rows)
+    with_spare = _with_spare(sample, spare)
+    if (layout := fit.design.layout) and share < 1:
+        sample = await _by_level(layout, share, seed)
+    return Study(plan, survey, fit, sample, with_spare, claims, new_rows)
+
+
+def _check_what_is_left(plan: Plan, fit: Fit) -> None:
+    if (absorber := fit.design.absorber) is None:
+        return
+    effects = f"{plan.file.place('absorb')}: the effects of {listing(fit.design.absorbed)}"
+    if absorber.is_flat[-1]:
+        raise Refusal(f"{effects} give '{plan.declared.response.text}' exactly, so nothing is left. Absorb less.")
+    if not fit.slopes:
+        raise Refusal(f"{effects} leave nothing of any predictor. Absorb less, or add one that varies within them.")
+
+
+async def _by_level(layout: Layout, share: float, seed: int) -> Frame:
+    """Rows drawn one by one would each be alone in a small level. Every row still has the same chance."""
+    sizes = np.bincount(layout.factors.codes[0], layout.rows)
+    chances = np.clip(LEVEL_ROWS / sizes, share, 1)
+    chances[seeded_uniform(layout.levels[0], seed + 3) >= share / chances] = 0
+
+    def is_drawn(frame: Frame) -> Mask:
+        return np.asarray(seeded_uniform(frame.row, seed) < chances[layout.codes(frame)[0]])
+
+    return await Reducer(lambda frame: frame.take(is_drawn(frame)), joined)
 
 
 def _with_spare(sample: Frame, spare: Spare) -> Frame:

@@ -62,7 +62,7 @@ def folds_of(study: Study) -> Folds | None:
     """None means that rows are left out one at a time. So they are wherever folds would handicap a model."""
 
     def choose() -> Folds | None:
-        folds = _natural_folds(study)
+        folds = None if study.plan.absorbed() else _natural_folds(study)
         return folds if folds and _unseen_levels(study, folds) <= MOST_UNSEEN else None
 
     return study.sample.once("folds", choose)

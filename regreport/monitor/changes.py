@@ -16,7 +16,7 @@ from regreport.monitor.snapshot import Origin, Snapshot, State
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
-_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel")
+_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel", "absorb")
 _ROW_KEYS = ("where", "exclude", "window", "holdout")
 
 
@@ -102,7 +102,8 @@ def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]
 def _meaning(state: State, other: State) -> object:
     derived = {name: _unspaced(text) for name, text in state.recipe.derive.items() if name in other.recipe.derive}
     predictors = sorted(map(_unspaced, state.model.predictors))
-    return _unspaced(state.model.response), predictors, state.recipe.intercept, derived
+    absorbed = sorted(map(_unspaced, state.recipe.absorb))
+    return _unspaced(state.model.response), predictors, state.recipe.intercept, derived, absorbed
 
 
 def _retyped(before: State, after: State) -> list[str]:

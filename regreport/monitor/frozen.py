@@ -40,6 +40,8 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
 
 
 def _rebuilt(state: State, study: Study) -> Forecaster | None:
+    if state.recipe.absorb:
+        return None
     read = [name for name in study.plan.names.columns if name in study.plan.columns]
     model, recipe, names = state.model, state.recipe, Names(read, state.recipe.derive, read=study.plan.columns)
     formula = Formula(names.term(model.response), tuple(map(names.term, model.predictors)))

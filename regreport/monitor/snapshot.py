@@ -35,6 +35,7 @@ class Recipe(msgspec.Struct, frozen=True):
     weights: str | None
     levels: dict[str, list[str]]
     knots: dict[str, list[float]] = {}
+    absorb: list[str] = []  # their effects are not stored, so such a model predicts nothing
 
 
 class StoredCoefficient(msgspec.Struct, frozen=True):
@@ -107,7 +108,14 @@ class Snapshot(msgspec.Struct, frozen=True):
 def recipe_of(study: Study) -> Recipe:
     levels = {name: list(levels) for name, levels in study.fit.design.levels.items()}
     knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
-    return Recipe(study.config.derive, study.config.intercept, study.config.weights, levels, knots)
+    return Recipe(
+        study.config.derive,
+        study.config.intercept,
+        study.config.weights,
+        levels,
+        knots,
+        list(study.fit.design.absorbed),
+    )
 
 
 def profile_of(study: Study) -> dict[str, Profile]:

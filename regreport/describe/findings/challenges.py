@@ -71,6 +71,14 @@ def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
         f"The table has {omitted.column}, and the model does not. With it, {effect}.",
         f"{listing(omitted.others, 4)} would change a conclusion too." if omitted.others else None,
     )
+    if omitted.trial.proposal.absorb:
+        lost = [text for text in study.plan.declared.texts if text not in omitted.trial.fit.design.formula.texts]
+        return message, sentences(
+            f"Only you can say what {omitted.column} is. If it follows from the response or from a predictor, "
+            "name it under `ignore`.",
+            f"Its effects leave nothing of {listing(lost, 4)}, which would go." if lost else None,
+            f"If it comes before both, absorb it{':' if e.offer else f', with `absorb: [{omitted.column}]`.'}",
+        )
     if e.to_predict and not e.changes:
         return message, f"Add {omitted.column} if it is known when you predict. If not, name it under `ignore`."
     return message, (
@@ -85,9 +93,11 @@ def _clustering(e: Clustered, found: Measures) -> Said:
     own, study = e.found, found.study
     before, after = found.challenges.declared[own.widest], own.estimates[own.widest]
     message = sentences(
-        f"Rows with the same {own.column} have alike errors ({p_clause(own.p)}), so they are not independent.",
+        f"Absorbing {own.column} takes out each level's mean error, but not a pattern among its rows."
+        if own.is_absorbed
+        else f"Rows with the same {own.column} have alike errors ({p_clause(own.p)}), so they are not independent.",
         f"Clustered by it, the standard error of {after.name} goes from {number(before.std_error, 2)} to "
-        f"{'about ' if len(study.spare) < study.fit.n else ''}{number(after.std_error, 2)}"
+        f"{'about ' if len(study.spare) < study.fit.n and not own.is_absorbed else ''}{number(after.std_error, 2)}"
         + (f", and {phrases.change(own.changes[0])}." if own.changes else "."),
     )
     return message, f"If {own.column} groups the rows, as a person, firm or site does, cluster the errors by it:"

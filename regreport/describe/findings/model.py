@@ -35,7 +35,8 @@ def _too_few_rows(e: Overall, found: Measures) -> Said:
     fit = found.study.fit
     outcome = "too few to check it" if e.df else "so it fits any data exactly"
     outcome = "so least squares is not assessed" if fit.overfull else outcome
-    message = f"The model has {count(len(fit.design.columns), 'coefficient')} for {count(fit.n, 'row')}, {outcome}."
+    coefficients = fit.parameters + len(fit.aliased)
+    message = f"The model has {count(coefficients, 'coefficient')} for {count(fit.n, 'row')}, {outcome}."
     return message, "Collect more rows or drop predictors. To predict meanwhile, use ridge."
 
 
@@ -93,14 +94,20 @@ def _aliased(e: Aliased, found: Measures) -> Said:
     names = fit.design.names
 
     def cause(column: int) -> str:
+        if fit.design.absorber and fit.design.absorber.is_flat[column] and fit.design.absorber.spreads[column]:
+            return f"the absorbed effects leave nothing of {names[column]}"
         if not fit.factor[:, column].any():
             return f"{names[column]} is 0 on every row" if e.coded.is_number else f"no row falls in {names[column]}"
         if fit.is_constant[column] or not e.recipes[column][1:].any():
             return f"{names[column]} is the same on every row"
-        return f"{names[column]} = {formula_of(e.recipes[column], names, 6)}"
+        return f"{names[column]} = {formula_of(e.recipes[column], names, 6)}" + (
+            ", but for the absorbed effects" if fit.design.factors else ""
+        )
 
     causes = "; ".join(map(cause, lost[:MOST_SPELT])) + ("; and so on" if len(lost) > MOST_SPELT else "")
     message = f"There is no estimate for {listing((names[at] for at in lost), MOST_SPELT + 1)}, because {causes}."
     if len(lost) == len(e.coded.columns):
         return message, f"Remove {e.coded.term.text}: the fit stays the same."
+    if fit.design.factors:
+        return message, "The term's other coefficients are measured from those that have no estimate."
     return message, "The other coefficients stand. Collect the missing combinations, or merge levels."

@@ -1,0 +1,169 @@
+"""Least squares on the indicator columns D of some factors, without forming them.
+
+The widest factor's block of DᵀWD is diagonal, so it is eliminated. What that leaves of the other factors' block, the
+Schur complement S, is solved by conjugate gradients. SciPy is imported late, since few runs absorb anything.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.least_squares import norms
+
+MOST_INVERTED = 2000  # levels outside the widest factor: leverage needs the inverse of S
+TOLERANCE = 1e-12  # of a column's spread
+FLAT = 1e-7  # of a column's spread: with less left, the effects explain it wholly
+BLOCK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """An entry is a row, or all the rows that have the same levels."""
+
+    codes: Ints  # for each factor, the widest first, each entry's level; the numbers run on through the factors
+    sizes: tuple[int, ...]
+    weights: Floats
+
+    @cached_property
+    def totals(self) -> Floats:
+        return np.asarray(sum(np.bincount(own, self.weights, sum(self.sizes)) for own in self.codes), float)
+
+    @cached_property
+    def _blocks(self) -> tuple[Any, Any, Any]:
+        """Of DᵀWD: the others with themselves, the widest with the others, and the latter as each level's means."""
+        from scipy import sparse
+
+        widest, indicators = self.sizes[0], self._indicators()
+        products = (indicators.T @ (sparse.diags_array(self.weights) @ indicators[:, widest:])).tocsr()
+        cross = products[:widest]
+        return products[widest:], cross, (sparse.diags_array(_reciprocal(self.totals[:widest])) @ cross).tocsr()
+
+    def _indicators(self) -> Any:
+        from scipy import sparse
+
+        starts = np.arange(0, self.codes.size + 1, len(self.sizes))
+        shape = (len(self.weights), sum(self.sizes))
+        return sparse.csr_array((np.ones(self.codes.size), self.codes.T.ravel(), starts), shape)
+
+    def effects(self, sums: Floats, spreads: Floats) -> Floats:
+        """A solution of DᵀWD·a = sums. They are those of centred columns, whose weighted lengths are `spreads`."""
+        widest = self.sizes[0]
+        first = sums[:widest] * _reciprocal(self.totals[:widest])[:, None]
+        if len(self.sizes) == 1:
+            return first
+        _, cross, means = self._blocks
+        others = self._solved(sums[widest:] - cross.T @ first, TOLERANCE * spreads)
+        return np.vstack([first - means @ others, others])
+
+    def _solved(self, right: Floats, limits: Floats) -> Floats:
+        """S·x = right, column by column in step, with S's diagonal as the preconditioner."""
+        own, cross, means = self._blocks
+        totals = self.totals[self.sizes[0] :]
+        diagonal = totals - cross.multiply(means).sum(axis=0)
+        scaling, units = _reciprocal(np.where(diagonal > 1e-12 * totals, diagonal, 0))[:, None], _reciprocal(totals)
+        solution, active = np.zeros_like(right), np.arange(right.shape[1])
+        residual, direction, before = right.copy(), np.zeros_like(right), np.ones(len(active))
+        for _ in range(1000 + 20 * len(right)):
+            scaled = scaling * residual
+            size = np.einsum("ij,ij->j", residual, scaled)
+            goes_on = (np.sqrt(units @ residual**2) > limits[active]) & (size > 0)
+            if not goes_on.any():
+                return solution
+            direction = (scaled + size / before * direction)[:, goes_on]
+            active, residual, before = active[goes_on], residual[:, goes_on], size[goes_on]
+            image = own @ direction - cross.T @ (means @ direction)
+            step = before / np.einsum("ij,ij->j", direction, image)
+            solution[:, active] += step * direction
+            residual -= step * image
+        raise ArithmeticError("Conjugate gradients did not converge.")
+
+    def within(self, weighted: Floats) -> Floats:
+        """What the effects leave of these columns. They have a row for each entry, times the root of its weight."""
+        roots = np.sqrt(self.weights)[:, None]
+        centred = weighted - roots * (roots.T @ weighted) / self.weights.sum()
+        indicators, spreads = self._indicators(), norms(centred)
+        left = centred - roots * (indicators @ self.effects(indicators.T @ (roots * centred), spreads))
+        return np.asarray(left * ~is_flat(norms(left), spreads, norms(weighted)))
+
+    @cached_property
+    def rank(self) -> int:
+        """Exact, unless there are three factors or more and S is too large to invert. Then it may be too high."""
+        if len(self.sizes) > 2 and self._root is not None:
+            return self.sizes[0] + len(self._root.T)
+        return self.rank_of(list(range(len(self.sizes))))
+
+    def rank_of(self, factors: list[int]) -> int:
+        """Each loses a level for every connected group that it forms with an earlier one. Exact for up to two."""
+        lost = (max(self._groups(other, own) for other in factors[:at]) for at, own in enumerate(factors) if at)
+        return sum(self.sizes[own] for own in factors) - sum(lost)
+
+    def _groups(self, first: int, second: int) -> int:
+        from scipy import sparse
+        from scipy.sparse.csgraph import connected_components
+
+        levels = sum(self.sizes)
+        links = sparse.coo_matrix((np.ones(len(self.weights)), (self.codes[first], self.codes[second])), (levels,) * 2)
+        unlinked = levels - self.sizes[first] - self.sizes[second]
+        return int(connected_components(links, directed=False)[0]) - unlinked
+
+    @cached_property
+    def _root(self) -> Floats | None:
+        """B, with BBᵀ a generalised inverse of S."""
+        widest = self.sizes[0]
+        if sum(self.sizes) - widest > MOST_INVERTED:
+            return None
+        own, cross, means = self._blocks
+        units = 1 / np.sqrt(self.totals[widest:])
+        values, vectors = np.linalg.eigh((own - cross.T @ means).toarray() * np.outer(units, units))
+        rank = self.rank_of([0, 1]) - widest if len(self.sizes) == 2 else int((values > 1e-11).sum())
+        kept = slice(len(values) - rank, None)
+        return np.asarray(units[:, None] * vectors[:, kept] / np.sqrt(values[kept]))
+
+    def leverages(self) -> Floats | None:
+        """Each entry's, per unit of weight: 1/W + (d − m)ᵀS⁻(d − m), with W and m those of its widest level."""
+        widest, leverages = self.sizes[0], _reciprocal(self.totals)[self.codes[0]]
+        if len(self.sizes) == 1:
+            return leverages
+        if self._root is None:
+            return None
+        inverse, means = self._root @ self._root.T, self._blocks[2]
+        order, step = np.argsort(self.codes[0], kind="stable"), max(BLOCK_CELLS // len(inverse), 1)
+        starts = range(0, widest, step)
+        for start, entries in zip(
+            starts, np.split(order, np.searchsorted(self.codes[0][order], starts[1:])), strict=True
+        ):
+            block, level, others = means[start : start + step], self.codes[0, entries] - start, self.codes[1:, entries]
+            pulled = block @ inverse
+            leverages[entries] += block.multiply(pulled).sum(axis=1)[level]
+            for own in others - widest:
+                leverages[entries] += inverse[own, others - widest].sum(axis=0) - 2 * pulled[level, own]
+        return leverages
+
+
+def _reciprocal(values: Floats) -> Floats:
+    return 1 / np.where(values > 0, values, np.inf)
+
+
+def is_flat(left: Floats, spreads: Floats, lengths: Floats) -> Mask:
+    """Whether all that is left of each column is the error of the solution, or the rounding of the data."""
+    return np.asarray(left <= FLAT * spreads + 1e-14 * lengths)
+
+
+def emptied_levels(codes: Ints, rows: Floats, levels: int) -> Mask:
+    """The levels that have no row once every row that is alone in a level has gone, over and over."""
+    counts, owners = np.zeros((2, levels), np.int64)
+    for own in codes:
+        np.add.at(counts, own, rows.astype(np.int64))
+        # Where one entry is left, the sum of a level's entries names it.
+        np.add.at(owners, own, np.arange(len(own)))
+    lone = np.flatnonzero(counts == 1)
+    while len(lone):
+        leaving = np.unique(owners[lone])
+        touched = codes[:, leaving].ravel()
+        np.subtract.at(counts, touched, 1)
+        np.subtract.at(owners, touched, np.tile(leaving, len(codes)))
+        lone = touched[counts[touched] == 1]
+    return np.asarray(counts == 0)
