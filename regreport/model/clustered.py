@@ -55,7 +55,7 @@ async def _parameters(fit: Fit, clusters: Sequence[Node]) -> int:
         )
         return len(pairs) == layout.size_of(factor)
 
-    answers = await each(each(is_nested(factor, cluster) for cluster in clusters) for factor in layout.terms)
+    answers = await each(each([is_nested(factor, cluster) for cluster in clusters]) for factor in layout.terms)
     nested = [place for place, own in enumerate(answers) if any(own)]
     return fit.parameters - (min(layout.factors.rank_of(nested), layout.rank) - 1 if nested else 0)
 

@@ -224,7 +224,7 @@ class Residuals:
         """With any absorbed effects."""
         matrix = self.fit.design.matrix(self.frame)
         own = matrix[:, :-1] @ self.fit.beta
-        return own + (self.y - matrix[:, -1]) if self.fit.design.absorber else own
+        return np.asarray(own + (self.y - matrix[:, -1])) if self.fit.design.absorber else own
 
     @cached_property
     def raw(self) -> Floats:

@@ -124,7 +124,8 @@ class Factors:
 
     def leverages(self) -> Floats | None:
         """Each entry's, per unit of weight: 1/W + (d − m)ᵀS⁻(d − m), with W and m those of its widest level."""
-        widest, leverages = self.sizes[0], _reciprocal(self.totals)[self.codes[0]]
+        widest = self.sizes[0]
+        leverages: Floats = 1 / self.totals[self.codes[0]]
         if len(self.sizes) == 1:
             return leverages
         if self._root is None:

@@ -1,0 +1,5 @@
+data: data.csv
+response: y
+predictors: [a, b]
+absorb: [firm, year]
+errors: {cluster: firm}

@@ -1,0 +1,4 @@
+data: data.csv
+response: y
+predictors: [a, b]
+absorb: [firm, year]
