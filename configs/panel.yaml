@@ -1,13 +1,13 @@
 title: Beer taxes and road deaths
 data: ../examples/panel.csv
 id: case
-response: deaths
+response: log(deaths)
 predictors: [beertax, unemp, log(income)]
 focus: [beertax]
 absorb: [state, year]
 errors: {cluster: state}
 columns:
-  deaths: {label: the death rate, unit: "deaths per 10,000"}
+  deaths: {label: death rate, unit: "deaths per 10,000"}
   beertax: {label: the tax on a case of beer, unit: dollars}
   unemp: {label: unemployment, unit: "%"}
 document:

@@ -17,7 +17,6 @@ from regreport.stats.distributions import chi_squared_above, f_above
 
 MIN_LEVELS = 10
 LABEL_P = 0.001  # shared among the labels
-WIDENING_P = 0.01  # shared among the absorbed factors and the conclusions
 SMOOTH = 0.5  # the share of the labels' variation that a cubic may explain, before they count as a measurement
 
 
@@ -70,7 +69,7 @@ async def by_absorbed_factors(conclusions: Conclusions, factors: list[Node]) -> 
     for node, robust in zip(factors, await each(clustered(fit, [node]) for node in factors), strict=True):
         own = _compared(conclusions, node.name, np.nan, conclusions.under(robust))
         p = chi_squared_above(own.widening**2 * robust.df_test, robust.df_test) * len(factors) * len(conclusions.items)
-        if p < WIDENING_P:
+        if p < LABEL_P:
             found.append(replace(own, p=p, is_absorbed=True))
     return found
 

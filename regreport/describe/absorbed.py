@@ -17,7 +17,7 @@ def with_levels(model: Model) -> str:
 
 
 def taken_out(study: Study, subject: str) -> str | None:
-    return f"{subject} of what {effects(study)} leave." if study.fit.design.factors else None
+    return f"{subject} measured with {effects(study)} taken out." if study.fit.design.factors else None
 
 
 def obstacle(challenge: str, study: Study) -> str | None:

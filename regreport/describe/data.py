@@ -79,7 +79,7 @@ def _numbers(alone: dict[str, float], study: Study) -> Table:
     rows = [line(node, name) for node, name in nodes.items() if not study.is_category(node)]
     sampled = f" (medians from a seeded sample of {len(study.sample):,} rows)" if study.is_sampled else ""
     caption = f"The response and the numeric predictors{sampled}. R² alone is that of a model with no other term."
-    caption = sentences(caption, absorbed.taken_out(study, "It is a share"))
+    caption = sentences(caption, absorbed.taken_out(study, "It is"))
     return Table(
         "numeric-columns",
         caption,
@@ -136,7 +136,7 @@ def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plot
     caption = sentences(
         f"The response, {response}, is most closely correlated with {ranked[0]} (r = "
         f"{fixed(correlation[response][ranked[0]], 2)}).",
-        absorbed.taken_out(study, "The plots and r are"),
+        absorbed.taken_out(study, "All are"),
         limited(drawn),
         plotted.note,
     )

@@ -11,6 +11,7 @@ import numpy as np
 from regreport.describe import phrases, time_axis
 from regreport.describe.phrases import CURRENCY_SIGNS
 from regreport.design.evaluate import numbers
+from regreport.design.matrix import CodedTerm
 from regreport.design.syntax import Node
 from regreport.diagnostics.plotted import Plotted
 from regreport.document import Axis, Band, Figure, Heading, Intervals, Layer, Line, Panel, Points, Section
@@ -50,10 +51,33 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
-    lines += _interaction(effects, tests, study)
+    crossed = _crossed_terms(study, estimated | parts)
+    lines += [_coefficient(coded, study) for coded in crossed[:most]] or _interaction(effects, tests, study)
+    estimated |= parts.union(*(coded.term.node.variables() for coded in crossed))
     if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
+
+
+def _crossed_terms(study: Study, stated: set[Node]) -> list[CodedTerm]:
+    """Interactions whose parts are all absorbed, as in a difference in differences. The coefficient is the answer."""
+    fit = study.fit
+    return [
+        coded
+        for coded in (fit.design.terms if fit.design.factors else ())
+        if len(coded.term.factors) > 1 and len(fit.kept_of(coded)) == 1 and study.is_focus(coded.term.node)
+        if not stated.intersection(coded.term.node.variables())
+    ]
+
+
+def _coefficient(coded: CodedTerm, study: Study) -> str:
+    fit, (column,), confidence = study.fit, study.fit.kept_of(coded), study.config.confidence
+    size, error = fit.beta[column], fit.std_errors[column]
+    low, high = (supported(size + side * fit.critical(confidence) * error, error) for side in (-1, 1))
+    return (
+        f"With {listing(fit.design.absorbed)} held fixed, the coefficient of {fit.design.names[column]} is "
+        f"{supported(size, error)} ({level(confidence)} CI {low} to {high})."
+    )
 
 
 def _whole_terms(study: Study) -> list[Effect]:

@@ -51,7 +51,8 @@ def settle(plan: Plan, table: Table) -> Plan:
         if _names_rows(plan, factor, head):
             raise Refusal(
                 f"{place('predictors')}: '{factor.name}' has nearly one level for each row, so it is an identifier, "
-                f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}"
+                f"not a predictor. Remove it, or use it to name the rows: id: {factor.name}\n"
+                f"If its levels repeat further down, as in a panel, move it to `absorb: [{factor.name}]`."
             )
     read = {**table.spare.columns, **table.columns}
     return replace(plan, spare={name: read[name] for name in plan.unused() if name in read})

@@ -43,8 +43,11 @@ async def breusch_pagan(fit: Fit) -> Check:
         excess = np.nan_to_num(rows.evened**2 * unit - 1)
         if is_plain:
             return float(excess @ excess), rows.projected(excess), np.zeros(())
-        unweighted = rows.q / rows.root_weights[:, None] * np.sqrt(fit.total_weight / fit.n)
-        basis = np.column_stack([np.full(len(frame), fit.n**-0.5), unweighted])
+        if absorber := fit.design.absorber:  # the variance may follow a predictor across levels too
+            unweighted = (rows.x - absorber.means[:-1])[:, fit.slopes] / absorber.spreads[fit.slopes]
+        else:
+            unweighted = rows.q / rows.root_weights[:, None]
+        basis = np.column_stack([np.full(len(frame), fit.n**-0.5), unweighted * np.sqrt(fit.total_weight / fit.n)])
         return float(excess @ excess), basis.T @ excess, basis.T @ basis
 
     if not fit.rss:
@@ -56,7 +59,8 @@ async def breusch_pagan(fit: Fit) -> Check:
         explained, df = float(products @ inverse @ products), round(np.trace(inverse @ gram)) - 1
     if fit.design.factors:  # the evened squares have a mean of their own
         explained, squares = max(explained - products[0] ** 2, 0), squares - products[0] ** 2
-    statistic = fit.n * explained / squares if squares > 1e-20 * fit.n else 0.0
+    # The squares of a small level are alike, so they count for fewer rows.
+    statistic = (fit.n - fit.absorbed_df) * explained / squares if squares > 1e-20 * fit.n else 0.0
     size = np.sqrt(max(explained - df * squares / fit.n, 0) / fit.n)
     return VARIANCE.graded(statistic, distributions.chi_squared_above(statistic, df), size)
 

@@ -230,7 +230,7 @@ class Residuals:
     def raw(self) -> Floats:
         if self.fit.design.absorber is None:
             return self.y - self.fitted
-        return self.fit.design.matrix(self.frame) @ np.append(-self.fit.beta, 1)
+        return np.asarray(self.fit.design.matrix(self.frame) @ np.append(-self.fit.beta, 1))
 
     @cached_property
     def e(self) -> Floats:

@@ -149,8 +149,9 @@ async def begin_study(
     )
     _check_what_is_left(plan, fit)
     if not fit.df and fit.n < MIN_RIDGE_ROWS:
+        coefficients = count(fit.parameters + len(fit.aliased), "coefficient")
         raise Refusal(
-            f"Too few rows: {count(len(design.columns), 'coefficient')} cannot be judged on {count(fit.n, 'row')}. "
+            f"Too few rows: {coefficients} cannot be judged on {count(fit.n, 'row')}. "
             + (losses(survey.dropped, survey.missing) or "Add rows, or drop predictors.")
         )
     if not fit.slopes:

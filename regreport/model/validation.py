@@ -59,7 +59,10 @@ class Folds:
 
 
 def folds_of(study: Study) -> Folds | None:
-    """None means that rows are left out one at a time. So they are wherever folds would handicap a model."""
+    """None means that rows are left out one at a time. So they are wherever folds would handicap a model.
+
+    Absorbed effects are learnt from all the rows, so folds cannot be scored under them.
+    """
 
     def choose() -> Folds | None:
         folds = None if study.plan.absorbed() else _natural_folds(study)

@@ -73,11 +73,12 @@ def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
     )
     if omitted.trial.proposal.absorb:
         lost = [text for text in study.plan.declared.texts if text not in omitted.trial.fit.design.formula.texts]
+        factors = ", ".join(omitted.trial.fit.design.absorbed)
         return message, sentences(
             f"Only you can say what {omitted.column} is. If it follows from the response or from a predictor, "
             "name it under `ignore`.",
             f"Its effects leave nothing of {listing(lost, 4)}, which would go." if lost else None,
-            f"If it comes before both, absorb it{':' if e.offer else f', with `absorb: [{omitted.column}]`.'}",
+            f"If it comes before both, absorb it{':' if e.offer else f', with `absorb: [{factors}]`.'}",
         )
     if e.to_predict and not e.changes:
         return message, f"Add {omitted.column} if it is known when you predict. If not, name it under `ignore`."

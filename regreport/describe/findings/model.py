@@ -93,8 +93,12 @@ def _aliased(e: Aliased, found: Measures) -> Said:
     fit, lost = found.study.fit, list(e.recipes)
     names = fit.design.names
 
+    def is_absorbed(column: int) -> bool:
+        absorber = fit.design.absorber
+        return bool(absorber and absorber.is_flat[column] and absorber.spreads[column])
+
     def cause(column: int) -> str:
-        if fit.design.absorber and fit.design.absorber.is_flat[column] and fit.design.absorber.spreads[column]:
+        if is_absorbed(column):
             return f"the absorbed effects leave nothing of {names[column]}"
         if not fit.factor[:, column].any():
             return f"{names[column]} is 0 on every row" if e.coded.is_number else f"no row falls in {names[column]}"
@@ -105,6 +109,8 @@ def _aliased(e: Aliased, found: Measures) -> Said:
         )
 
     causes = "; ".join(map(cause, lost[:MOST_SPELT])) + ("; and so on" if len(lost) > MOST_SPELT else "")
+    if len(lost) > 1 and all(map(is_absorbed, lost)):
+        causes = "the absorbed effects leave nothing of them"
     message = f"There is no estimate for {listing((names[at] for at in lost), MOST_SPELT + 1)}, because {causes}."
     if len(lost) == len(e.coded.columns):
         return message, f"Remove {e.coded.term.text}: the fit stays the same."

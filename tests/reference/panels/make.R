@@ -61,6 +61,21 @@ fit <- lm(y ~ a + b + factor(firm) + factor(year), data, weights = w)
 robust <- lmtest::coeftest(fit, sandwich::vcovHC(fit, "HC3"))[c("a", "b"), ]
 case("panel-hc3", list(model = list(coefficients = coefficients_in(robust))))
 
+# Box-Cox by its profile likelihood; ridge as least squares on added rows, with only the slopes penalised.
+dummies <- model.matrix(~ factor(firm) + factor(year), data)
+x <- as.matrix(data[c("a", "b")])
+profile <- function(power) deviance(lm((y / exp(mean(log(y))))^power / power ~ x + dummies, data))
+penalty <- diag(sqrt(25 * colMeans(resid(lm(x ~ dummies))^2)))
+ridge <- lm(c(data$y, 0, 0) ~ 0 + rbind(cbind(x, dummies), cbind(penalty, matrix(0, 2, ncol(dummies)))))
+case("panel-advice", list(
+  transforms = list(box_cox = list(power = optimize(profile, c(-3, 4), tol = 1e-9)$minimum)),
+  collinearity = list(terms = list(list(term = "a", vif = 1 / (1 - cor(resid(lm(x ~ dummies)))[1, 2]^2)))),
+  ridge = list(
+    coefficients = list(list(name = "a", estimate = coef(ridge)[[1]]), list(name = "b", estimate = coef(ridge)[[2]])),
+    loo_rmse = sqrt(mean(head(resid(ridge) / (1 - hatvalues(ridge)), -2)^2))
+  )
+))
+
 data <- read_case("singletons")
 case("singletons", panel_results(by_fixest(two, data, cluster = ~firm)))
 case("singletons-weighted", panel_results(by_fixest(two, data, weights = ~w, cluster = ~firm + year)))

@@ -1,0 +1,5 @@
+data: ../unbalanced/data.csv
+response: y
+predictors: [a, b]
+absorb: [firm, year]
+ridge: {lambda: 25}
