@@ -143,7 +143,7 @@ def test_the_checks_over_time_are_not_assessed():
 
 
 def test_a_repaired_covariance_is_disclosed():
-    assert "negative variance" in words(analyse(stored("unbalanced"), **TWO, errors={"cluster": ["shift", "region"]}))
+    assert "negative variance" in words(analyse(stored("unbalanced"), **TWO, errors={"cluster": ["year", "region"]}))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ case("crossing-clusters", panel_results(by_fixest(y ~ a + b | year, data, cluste
 case("three-factors", panel_results(by_fixest(y ~ a + b | firm + year + shift, data, weights = ~w, vcov = "hetero")))
 case("combined-factor", panel_results(by_fixest(y ~ a + b | region^year, data, cluster = ~region)))
 case("two-way-pooled", panel_results(feols(y ~ a + b, data, cluster = ~firm + year)))
-case("two-way-repaired", panel_results(suppressWarnings(by_fixest(two, data, cluster = ~shift + region))))
+case("two-way-repaired", panel_results(suppressWarnings(by_fixest(two, data, cluster = ~year + region))))
 
 fit <- lm(y ~ a + b + factor(firm) + factor(year), data, weights = w)
 robust <- lmtest::coeftest(fit, sandwich::vcovHC(fit, "HC3"))[c("a", "b"), ]

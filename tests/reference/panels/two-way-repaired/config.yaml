@@ -2,4 +2,4 @@ data: ../unbalanced/data.csv
 response: y
 predictors: [a, b]
 absorb: [firm, year]
-errors: {cluster: [shift, region]}
+errors: {cluster: [year, region]}
