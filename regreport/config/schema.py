@@ -14,7 +14,7 @@ from regreport.config.limits import MAX_DECISIONS, MAX_LABEL, MAX_SENTENCES
 from regreport.errors import Refusal, suggest
 
 Kind = Literal["number", "category", "date"]
-Format = Literal["html", "pdf", "csv"]
+Format = Literal["html", "pdf", "docx", "csv", "tex"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Limit = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0)]
@@ -68,12 +68,13 @@ class DependentErrors(Keys, frozen=True):
     cluster: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)] | None = None
     hac: Annotated[int, Meta(ge=0, le=1000)] | None = None
 
-    @property
-    def clusters(self) -> tuple[str, ...]:
-        return (self.cluster,) if isinstance(self.cluster, str) else self.cluster or ()
-
 
 Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"] | DependentErrors
+
+
+def clusters_of(errors: Errors | None) -> tuple[str, ...]:
+    named = errors.cluster if isinstance(errors, DependentErrors) else None
+    return (named,) if isinstance(named, str) else named or ()
 
 
 class Challenger(Keys, frozen=True):
@@ -229,7 +230,7 @@ class Config(Keys, frozen=True, kw_only=True):
 
     @property
     def clusters(self) -> tuple[str, ...]:
-        return self.errors.clusters if isinstance(self.errors, DependentErrors) else ()
+        return clusters_of(self.errors)
 
     @property
     def cluster(self) -> str | None:

@@ -120,6 +120,7 @@ MISSING_ROWS = _add(On[data.Losses](
     "missing_rows", 4, "data", data.losses, subject=lambda e: e.worst_column,
     when=lambda e: e.share > 0.1,
     serious=lambda e: e.share > 1 / 3,
+    offers=lambda e: e.offer,
 ))
 LEFT_OUT = _add(On[data.LeftOut](
     "left_out", 0, "data", data.left_out, subject=lambda e: e.column,
@@ -281,9 +282,9 @@ SLOPE_ON_ONE_ROW = _add(On[Row](
     "leverage", 7, "residuals", rows.slope_carriers, subject=lambda e: e.id,
     serious=always,
 ))
-FITTED_EXACTLY = _add(On[list[str]](
-    "leverage", 2, "residuals", rows.fitted_exactly, subject=lambda e: e[0] if len(e) == 1 else None,
-    when=lambda e: e,
+FITTED_EXACTLY = _add(On[rows.Exact](
+    "leverage", 2, "residuals", rows.fitted_exactly, subject=lambda e: e.ids[0] if len(e.ids) == 1 else None,
+    offers=lambda e: e.offer,
 ))
 
 # The explanations, which story.py ranks against each other
@@ -320,6 +321,7 @@ WEIGHTS = _explanation(On[Explanation[Spread]](
 TREND = _explanation(On[Explanation[Added]](
     "common_trend", 7, "time", challenge.trend,
     serious=lambda e: e.changes or (e.to_predict and _overturns(e)),
+    explains=lambda e: [("common_trend", None)] if any(own.name == "breusch_godfrey" for own in e.mended) else [],
     may_explain=("autocorrelation", "forecast"),
 ))
 SEASON = _explanation(On[Explanation[Added]](
@@ -337,7 +339,7 @@ WANDERING = _add(On[time.Wandering](
     serious=lambda e: e.lost or e.correlation >= PERSISTENT,
     offers=lambda e: e.differences.offer, changes=lambda e: e.lost,
     explains=lambda _: [("autocorrelation", None)],
-    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "forecast", "omitted_variable"),
+    may_explain=(*_RESIDUAL_SYMPTOMS, *_SHAPES, "forecast", "omitted_variable", "common_trend"),
 ))
 SEASONAL_ERRORS = _add(On[Check](
     "seasonality", 5, "time", time.seasonal_errors,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.config.schema import Errors
+from regreport.config.schema import Errors, clusters_of
 from regreport.data.frame import Frame
 from regreport.data.scan import in_sequence, total
 from regreport.design.evaluate import numbers
@@ -23,7 +23,7 @@ def errors_name(errors: Errors, fit: Fit) -> str:
     if isinstance(errors, str):
         return "classical standard errors" if errors == "classical" else f"{errors.upper()} robust standard errors"
     if errors.cluster is not None:
-        return f"standard errors clustered by {listing(fit.clusters or errors.clusters)}"
+        return f"standard errors clustered by {listing(fit.clusters or clusters_of(errors))}"
     authors = "Driscoll-Kraay" if (fit.periods or fit.n) < fit.n else "Newey-West"
     return f"{authors} standard errors (lags up to {errors.hac})"
 
@@ -36,7 +36,7 @@ async def with_errors(fit: Fit, errors: Errors, plan: Plan) -> Fit:
     if isinstance(errors, str):
         meat = await _heteroskedastic(fit, errors)
     elif errors.cluster is not None:
-        return await clustered(fit, list(dict.fromkeys(map(plan.names.variable, errors.clusters))))
+        return await clustered(fit, list(dict.fromkeys(map(plan.names.variable, clusters_of(errors)))))
     else:
         assert plan.time is not None
         meat, periods = await _autocorrelated(fit, plan.time, errors.hac or 0)
