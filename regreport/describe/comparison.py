@@ -44,7 +44,7 @@ class Comparison:
 def comparison_of(ranking: Ranking, study: Study) -> Comparison:
     def standing(entrant: Entrant) -> Standing:
         model = entrant.model
-        coefficients = len(model.fit.design.columns if model.ridge else model.fit.kept)
+        coefficients = len(model.fit.design.columns) - (0 if model.ridge else len(model.fit.aliased))
         facts = (model.name, model.response, model.predictors, coefficients, model.r_squared, model.aic)
         return Standing(
             *facts,

@@ -13,7 +13,7 @@ from regreport.model.conclusions import Estimate
 from regreport.model.sandwich import errors_name
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats
-from regreport.wording import level, sentences, supported
+from regreport.wording import level, listing, sentences, supported
 
 MOST_COLUMNS = 5  # of models, in one table
 MOST_LISTED = 30  # coefficients
@@ -41,7 +41,7 @@ def _table(key: str, models: Sequence[Alternative], study: Study) -> Table:
     shown = [text for text, own in terms.items() if study.is_focus(own.term.node)]
     while len(shown) > 1 and sum(len(terms[text].columns) for text in shown) > MOST_LISTED:
         shown.remove(max(shown, key=lambda text: len(terms[text].columns)))
-    names = [] if study.plan.focus else ["(Intercept)"]
+    names = [] if study.plan.focus or all(own.fit.design.absorbed for own in models) else ["(Intercept)"]
     for model in models:
         design = model.fit.design
         names += [design.names[column] for own in design.terms if own.term.text in shown for column in own.columns]
@@ -57,7 +57,11 @@ def _table(key: str, models: Sequence[Alternative], study: Study) -> Table:
     rows += [
         [text, *("yes" if text in own.predictors else "" for own in models)] for text in terms if text not in shown
     ]
-    rows += [[fact, *texts] for fact, texts in _settings(models, study) if len(set(texts)) > 1]
+    rows += [
+        [fact, *texts]
+        for fact, texts in _settings(models, study)
+        if len(set(texts)) > 1 or (fact == "Absorbed" and texts[0] != "none")
+    ]
     rows += [
         ["Rows", *(cells.whole(own.fit.n) for own in models)],
         ["R²", *(cells.r_squared(own.r_squared) for own in models)],
@@ -76,6 +80,7 @@ def _settings(models: Sequence[Alternative], study: Study) -> Iterator[tuple[str
     errors = (errors_name(own.proposal.errors or study.config.errors, own.fit) for own in models)
     yield "Response", [own.response for own in models]
     yield "Weights", [term.text if term else "none" for term in weights]
+    yield "Absorbed", [listing(own.fit.design.absorbed) or "none" for own in models]
     yield "Errors", [name.replace("standard errors", "").strip() for name in errors]
 
 

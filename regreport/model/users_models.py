@@ -25,7 +25,8 @@ async def users_models_of(study: Study) -> list[Alternative]:
 
 def _proposal(study: Study, name: str) -> Proposal:
     plan, own = study.plan, study.config.models[name]
-    return Proposal(name, "user", plan.challengers[name], plan.other_weights.get(name), errors=own.errors)
+    weights, absorb = plan.other_weights.get(name), plan.challengers_absorb.get(name)
+    return Proposal(name, "user", plan.challengers[name], weights, errors=own.errors, absorb=absorb)
 
 
 async def _check_weights(study: Study, name: str) -> None:

@@ -59,10 +59,13 @@ class Folds:
 
 
 def folds_of(study: Study) -> Folds | None:
-    """None means that rows are left out one at a time. So they are wherever folds would handicap a model."""
+    """None means that rows are left out one at a time. So they are wherever folds would handicap a model.
+
+    Absorbed effects are learnt from all the rows, so folds cannot be scored under them.
+    """
 
     def choose() -> Folds | None:
-        folds = _natural_folds(study)
+        folds = None if study.plan.absorbed() else _natural_folds(study)
         return folds if folds and _unseen_levels(study, folds) <= MOST_UNSEEN else None
 
     return study.sample.once("folds", choose)

@@ -18,7 +18,7 @@ from regreport.published import INTERNAL
 from regreport.stats.distributions import normal_below
 
 LEAST_MOVE = 0.1  # of the coefficient: with many rows, smaller moves are significant and yet no news
-_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel")
+_MODEL_KEYS = ("response", "predictors", "ignore", "derive", "intercept", "weights", "time", "panel", "absorb")
 # These may hold a path, or what a section that is switched off would show.
 _PRIVATE_KEYS = ("data", "predict", "solve", "baseline", "exclude", "accept", "document", "output", "engine")
 _ROW_KEYS = ("where", "exclude", "window", "holdout")
@@ -116,7 +116,8 @@ def software_changes(before: dict[str, str], after: dict[str, str]) -> list[str]
 def _meaning(state: State, other: State) -> object:
     derived = {name: _unspaced(text) for name, text in state.recipe.derive.items() if name in other.recipe.derive}
     predictors = sorted(map(_unspaced, state.model.predictors))
-    return _unspaced(state.model.response), predictors, state.recipe.intercept, derived
+    absorbed = sorted(map(_unspaced, state.recipe.absorb))
+    return _unspaced(state.model.response), predictors, state.recipe.intercept, derived, absorbed
 
 
 def _retyped(before: State, after: State) -> list[str]:

@@ -42,6 +42,8 @@ async def score_frozen(state: State | None, study: Study) -> Score | None:
 
 
 def _rebuilt(state: State, study: Study) -> Forecaster | None:
+    if state.recipe.absorb:
+        return None
     read = [name for name in study.plan.names.columns if name in study.plan.columns]
     names = Names(read, state.recipe.derive, read=study.plan.columns)
     forecaster = stored_forecaster(state, names, state.recipe.weights)

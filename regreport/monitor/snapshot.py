@@ -58,6 +58,7 @@ class Recipe(msgspec.Struct, frozen=True):
     columns: dict[str, StoredColumn] = {}
     aliased: dict[str, dict[str, float]] = {}  # each column with no estimate, as the mix of others that equals it
     root: dict[str, list[float]] = {}  # of the covariance, by rows, where that alone would lose an interval's digits
+    absorb: list[str] = []  # their effects are not stored, so such a model predicts nothing
 
     @property
     def recoding(self) -> Recoding:
@@ -136,7 +137,10 @@ def recipe_of(study: Study) -> Recipe:
     knots = {text: list(study.fit.design.knots[node]) for node, text in study.plan.declared.splines().items()}
     pooled = [name for name, own in study.plan.settings.items() if own.min_rows and POOLED in levels.get(name, ())]
     fill = {name: value for name, value in filling(study.plan).fill.items() if name in study.plan.columns}
-    config, to_score = study.config, (_columns_of(study), _aliased_of(study), _root_of(study))
+    config, to_score = (
+        study.config,
+        (_columns_of(study), _aliased_of(study), _root_of(study), list(study.fit.design.absorbed)),
+    )
     return Recipe(config.derive, config.intercept, config.weights, levels, knots, fill, pooled, *to_score)
 
 

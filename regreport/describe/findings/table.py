@@ -71,5 +71,7 @@ def _side_effects(offer: Offer) -> Iterator[str]:
     if offer.lost_criteria:
         criteria = listing((f"“{own}”" for own in offer.lost_criteria), 3)
         yield f"The change takes out {criteria}: set that anew for the new terms."
+    if "solve" in offer.settings:
+        yield "It has other inputs than the readings under `solve`, so the change takes those out."
     if offer.loses_predictions:
         yield "It cannot predict the rows under `predict` as they stand, so the change takes them out."
