@@ -1,4 +1,4 @@
-"""Rows to predict or to solve for that came from a file are in the results, so that file is not needed to repeat a run."""
+"""Rows to predict or solve for are in the results, so their file is not needed to repeat a run."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -221,7 +221,7 @@ def _weighed(
         if reverses or (kind and length > LEAST_LEFT * spread and _moves(old.estimate, new.estimate)):
             gravity = max(gravity, 3 if reverses else 1 if kind == "size" else 2)
     gain = -len(base.basis) * np.log1p(-explained / rss) - term_cost(len(base.basis), df)
-    if len(along) == 1 and explained > MADE_FROM * rss and gravity < 2:
+    if df == 1 and spare.numbers is not None and explained > MADE_FROM * rss and gravity < 2:
         return
     if (lengths > LEAST_LEFT * spreads).all() or gravity:
         yield _Screened(spare, text, df, f_above(explained / df / variance, df, df_left), gain, gravity)

@@ -28,10 +28,10 @@ def describe(
         *_categories(alone, study),
     ]
     blocks += _pairs(correlation, study, plotted)
-    return Section("data", "Data", _lead(data), blocks)
+    return Section("data", "Data", _lead(data, study), blocks)
 
 
-def _lead(data: Data) -> str:
+def _lead(data: Data, study: Study) -> str:
     if data.rows_used == data.rows_read:
         return f"All {data.rows_read:,} rows of {data.source} are used."
     losses = listing(

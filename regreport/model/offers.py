@@ -41,9 +41,7 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
             settings[key] = renamed
     if loses_predictions := study.new_rows is not None and not _can_predict(study.new_rows, study, design):
         settings["predict"] = []
-    if config.solve and not {node.name for node in design.formula.inputs()} == {
-        node.name for node in study.plan.declared.inputs()
-    }:
+    if config.solve and set(design.formula.inputs()) != set(study.plan.declared.inputs()):
         settings["solve"] = None
     ruled_out = {code for key, code in _CODE_RULED_OUT_BY.items() if key in settings}
     lost_criteria = tuple(text for text in config.gates.require if not _has_names(text, design))
