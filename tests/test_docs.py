@@ -3,14 +3,19 @@
 import re
 import runpy
 import shlex
+import tomllib
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from support import ROOT, linear, results
+from support import ROOT
 
+import regreport
+from regreport.design.functions import FUNCTIONS
 from regreport.judge.codes import CODES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text_of(page):
@@ -53,7 +58,32 @@ def test_the_example_script_gets_the_errors_of_r(capsys):
 def test_every_finding_and_every_key_of_the_results_is_documented():
     methods, api = (text_of(ROOT / "docs" / name) for name in ("methods.md", "api.md"))
     assert [code for code in CODES if f"| `{code}` |" not in methods] == []
-    assert [key for key in results(linear()) if f"`{key}`" not in api] == []
+    found = regreport.analyze(ROOT / "configs/hills.yaml").to_dict()
+    assert [key for key in (*found, *found["findings"][0]) if f"`{key}`" not in api] == []
+    assert [own["name"] for own in found["challenges"] if own["name"] not in methods] == []
+
+
+def test_every_function_layer_example_and_page_is_listed():
+    config, architecture, jobs = (text_of(ROOT / "docs" / f"{name}.md") for name in ("config", "architecture", "jobs"))
+    assert [name for name in FUNCTIONS if not re.search(rf"`{name}[`(]", config)] == []
+    assert [path.stem for path in (ROOT / "configs").glob("*.yaml") if f"`{path.stem}`" not in jobs] == []
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in text_of(PAGES[0])] == []
+    layers = tomllib.loads(text_of(ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"][0]["layers"]
+    cells = re.findall(r"(?m)^\| (`.*?) \|", architecture.partition("## The layers")[2].partition("\n## ")[0])
+    assert [" | ".join(re.findall(r"`(\w+)", cell)) for cell in cells] == layers
+
+
+def test_the_changelog_starts_with_this_version():
+    assert re.findall(r"(?m)^## (.*)", text_of(ROOT / "CHANGELOG.md"))[0] == regreport.__version__
+
+
+@pytest.mark.parametrize("keys", [{}, {"time": "row"}])
+def test_a_report_gives_the_methods_over_time_only_if_it_has_a_time(keys):
+    config = {"response": "y", "predictors": ["x"], **keys}
+    table = pd.DataFrame({"row": range(20), "x": np.sin(range(20)), "y": np.cos(np.arange(20) ** 2)})
+    page = regreport.analyze(config, data=table)._repr_html_()
+    assert "least trimmed squares" in page
+    assert ("as by Engle and Granger" in page) == bool(keys)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
