@@ -8,6 +8,7 @@ import numpy as np
 
 from regreport.data.frame import Labels, is_missing
 from regreport.design.evaluate import numbers
+from regreport.model.fit import layout_on
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import seeded_uniform
@@ -31,6 +32,14 @@ class Spare:
     present: Mask  # among the rows of `study.spare`
     numbers: Floats | None  # of those rows, if it holds any
     codes: Ints | None  # each row's level, from 0, if it could be a label
+
+
+def has_room(study: Study) -> bool:
+    """The rows that have the unused columns are drawn one by one, so absorbed effects may fit nearly all of them."""
+    if not study.fit.design.factors or len(study.spare) == study.fit.n:
+        return True
+    layout = layout_on(study.fit.design, study.spare) if len(study.spare) else None
+    return layout is not None and layout.rank <= len(study.spare) / 2
 
 
 def spare_columns(study: Study) -> list[Spare]:
@@ -111,8 +120,8 @@ def _is_namesake(spare: Spare, response: str, ranked: Floats) -> bool:
 
 def _is_later_reading(name: str, response: str) -> bool:
     """As score3 is to score1: it cannot come before the response."""
-    own, other = (re.fullmatch(r"(.{2,}?)(\d+)", text) for text in (name, response))
-    return bool(own and other and own[1] == other[1] and int(own[2]) > int(other[2]))
+    own, other = (re.fullmatch(r"(.{2,}?)(\d+)(\D*)", text) for text in (name, response))
+    return bool(own and other and own.group(1, 3) == other.group(1, 3) and int(own[2]) > int(other[2]))
 
 
 def _is_cut_from(spare: Spare, y: Floats) -> bool:

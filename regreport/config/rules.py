@@ -43,6 +43,20 @@ def broken_rules(config: Config) -> Iterator[Mistake]:
         yield from _error_rules(model.errors if model else None, config, "models", name, "errors")
     yield from _column_rules(config)
     yield from _row_rules(config)
+    yield from _absorb_rules(config)
+
+
+def _absorb_rules(config: Config) -> Iterator[Mistake]:
+    absorbs = config.absorb or any(model and model.absorb for model in (config.models or {}).values())
+    if absorbs and config.intercept is False:
+        yield Mistake(("intercept",), "the effects of 'absorb' include an intercept. Remove this.")
+    for key, clashes in (("predict", config.absorb), ("solve", config.absorb), ("holdout", absorbs)):
+        if clashes and getattr(config, key):
+            yield Mistake(
+                (key,),
+                "a model with 'absorb' does not predict other rows, since its effects have no standard errors. "
+                "Remove this, or list the factors as predictors.",
+            )
 
 
 def _error_rules(errors: Errors | None, config: Config, *path: str) -> Iterator[Mistake]:

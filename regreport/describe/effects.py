@@ -11,6 +11,7 @@ from regreport import cells
 from regreport.describe import phrases, time_axis
 from regreport.describe.phrases import CURRENCY_SIGNS
 from regreport.design.evaluate import numbers
+from regreport.design.matrix import CodedTerm
 from regreport.design.syntax import Node
 from regreport.diagnostics.plotted import Plotted
 from regreport.document import (
@@ -48,7 +49,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     estimated = {effect.node for effect in effects}
     effects = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
     whole = _whole_terms(study)
-    parts = {node for own in whole for node in own.node.variables()}
+    parts = {node for own in whole for node in own.node.walk() if node in study.input_of.values()}
     effects = (
         sorted(
             [*(own for own in effects if own.node not in parts), *whole], key=lambda own: np.nan_to_num(own.p, nan=1)
@@ -59,13 +60,38 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     clear = [effect for effect in effects if effect.p < study.alpha and not effect.overall_p >= study.alpha]
     shown = effects if len(effects) <= most else clear[:most] or effects[:2]
     held = "With the other predictors held fixed, " if len(inputs) > 1 else ""
+    if absorbed := study.fit.design.absorbed:
+        held = f"With {listing([*absorbed, *['the other predictors'] * (len(inputs) > 1)])} held fixed, "
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
-    lines += _interaction(effects, tests, study)
+    crossed = _crossed_terms(study, estimated | parts)
+    lines += [_coefficient(coded, study) for coded in crossed[:most]] or _interaction(effects, tests, study)
+    estimated |= parts.union(*(coded.term.node.variables() for coded in crossed))
     if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
     return [line[0].upper() + line[1:] for line in lines]
+
+
+def _crossed_terms(study: Study, stated: set[Node]) -> list[CodedTerm]:
+    """Interactions whose parts are all absorbed, as in a difference in differences. The coefficient is the answer."""
+    fit = study.fit
+    return [
+        coded
+        for coded in (fit.design.terms if fit.design.factors else ())
+        if len(coded.term.factors) > 1 and len(fit.kept_of(coded)) == 1 and study.is_focus(coded.term.node)
+        if not stated.intersection(coded.term.node.variables())
+    ]
+
+
+def _coefficient(coded: CodedTerm, study: Study) -> str:
+    fit, (column,), confidence = study.fit, study.fit.kept_of(coded), study.config.confidence
+    size, error = fit.beta[column], fit.std_errors[column]
+    low, high = (supported(size + side * fit.critical(confidence) * error, error) for side in (-1, 1))
+    return (
+        f"With {listing(fit.design.absorbed)} held fixed, the coefficient of {fit.design.names[column]} is "
+        f"{supported(size, error)} ({level(confidence)} CI {low} to {high})."
+    )
 
 
 def _whole_terms(study: Study) -> list[Effect]:
@@ -75,14 +101,10 @@ def _whole_terms(study: Study) -> list[Effect]:
     for coded in fit.design.terms:
         node, column = coded.term.node, coded.columns.start
         is_whole = len(coded.term.factors) == 1 and len(node.variables()) > 1
-        if (
-            is_whole
-            and coded.is_number
-            and fit.kept_of(coded)
-            and study.is_focus(node)
-            and all(uses[name] == 1 for name in node.columns())
-        ):
-            step = 10 ** np.floor(np.log10(numbers(node, study.sample).std() or 1))
+        is_own = is_whole and coded.is_number and all(uses[name] == 1 for name in node.columns())
+        if coded in study.named_whole or (is_own and fit.kept_of(coded) and study.is_focus(node)):
+            spread = numbers(node, study.sample).std() or 1
+            step = 1 if study.distinct(node) == 2 else 10 ** np.floor(np.log10(spread))
             size, error = fit.combinations(step * np.eye(len(fit.beta))[[column]])
             p = fit.p_values[column]
             effects.append(Effect(coded.term.text, 0, step, size[0], error[0], p, True, p, node, None, {}))
@@ -116,7 +138,7 @@ def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
 
 
 def sentence(effect: Effect, study: Study) -> str:
-    if not effect.node.is_variable:
+    if effect.node not in study.input_of.values():
         return f"each increase of {short(float(effect.end))} in {effect.name} goes with {_change(effect, study)}."
     given = listing(
         (

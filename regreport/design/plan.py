@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind, clusters_of
@@ -14,7 +15,7 @@ from regreport.design.names import Names
 from regreport.design.periods import Step
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Hashes
 
 T = TypeVar("T")
 
@@ -30,6 +31,10 @@ class Formula:
 
     def variables(self) -> tuple[Node, ...]:
         """Of the predictors, as they are written."""
+        return self._variables
+
+    @cached_property
+    def _variables(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(variable for term in self.predictors for variable in term.node.variables()))
 
     def splines(self) -> dict[Node, str]:
@@ -39,6 +44,10 @@ class Formula:
 
     def inputs(self) -> tuple[Node, ...]:
         """The variables that can change one at a time: a derived one gives way to its columns if they are shared."""
+        return self._inputs
+
+    @cached_property
+    def _inputs(self) -> tuple[Node, ...]:
         written = self.variables()
         uses = Counter(name for variable in written for name in variable.columns())
         parts = (
@@ -71,12 +80,16 @@ class Plan:
     holdout: Term | None
     breakdown: tuple[Term, ...]
     other_weights: Mapping[str, Term] = field(default_factory=dict)  # of the user's models, by name
-    other_groups: tuple[Node, ...] = ()  # by which those cluster or absorb
+    other_groups: tuple[Node, ...] = ()  # by which those cluster
     columns: Mapping[str, Column] = field(default_factory=dict)  # known once the data is read
     spare: Mapping[str, Column] = field(default_factory=dict)  # those that the declared model could have, and lacks
     left_out: Mapping[str, str] = field(default_factory=dict)  # by `all`, and why
     clock: Node | None = None  # `time`, as its periods are counted
     step: Step | None = None
+    clusters: tuple[Node, ...] = ()  # `cluster` is the first
+    absorb: tuple[Term, ...] = ()
+    challengers_absorb: Mapping[str, tuple[Term, ...]] = field(default_factory=dict)  # of those that set their own
+    singletons: tuple[Hashes, ...] = ()  # for each absorbed factor, the levels that are dropped
 
     @property
     def config(self) -> Config:
@@ -87,9 +100,15 @@ class Plan:
         formulas = [self.declared, *self.challengers.values()]
         return tuple(dict.fromkeys(term for formula in formulas for term in (formula.response, *formula.predictors)))
 
+    def absorbed(self) -> tuple[Node, ...]:
+        """What the absorbed factors of every model are made of."""
+        terms = (term for own in (self.absorb, *self.challengers_absorb.values()) for term in own)
+        return tuple(dict.fromkeys(node for term in terms for node in term.factors))
+
     def needed(self) -> tuple[str, ...]:
         """The columns in which a missing value removes the row."""
-        nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time, self.cluster]
+        nodes = [*(term.node for term in self.terms()), self.weights and self.weights.node, self.time]
+        nodes += [*self.clusters, *self.absorbed()]
         nodes += [*(term.node for term in self.other_weights.values()), *self.other_groups]
         return tuple(dict.fromkeys(name for node in nodes if node for name in node.columns()))
 
@@ -111,9 +130,9 @@ class Plan:
         measured += [term.node for term in self.other_weights.values()]
         measured += [node for node in shown if not node.is_variable or node.args]
         kinds: dict[str, Kind | None] = dict.fromkeys(name for node in measured for name in _sources(node))
-        for role in filter(
-            None, (self.id, self.cluster, self.panel, *self.other_groups, *(term.node for term in self.breakdown))
-        ):
+        groups = (*self.clusters, *self.absorbed(), *self.other_groups)
+        labels = (self.id, *groups, self.panel, *(term.node for term in self.breakdown))
+        for role in filter(None, labels):
             for name in role.sources():
                 kinds.setdefault(name, None if role.args else "category")
         kinds |= dict.fromkeys(_sources(self.by), "category")
@@ -130,6 +149,7 @@ class Plan:
     def unused(self) -> list[str]:
         """The data's columns that a challenge may try."""
         nodes = [self.declared.response.node, *self.declared.variables(), self.weights and self.weights.node, self.by]
+        nodes += [term.node for term in self.absorb if len(term.factors) == 1 and term.node.op == "column"]
         taken = self.ignored.union(*map(_sources, nodes))
         return [name for name in dict.fromkeys(self.names.columns) if name and name not in taken]
 
@@ -205,7 +225,14 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     row_id, time, by, panel = (resolve.attempt(names.variable, getattr(config, key), key) for key in roles)
     holdout = resolve.attempt(names.term, config.holdout, "holdout") if config.holdout_share is None else None
     breakdown = resolve.terms(config.breakdown, "breakdown")
-    cluster = resolve.attempt(names.variable, config.cluster, "errors", "cluster")
+    named = (resolve.attempt(names.variable, name, "errors", "cluster") for name in config.clusters)
+    clusters = tuple(dict.fromkeys(filter(None, named)))
+    absorb = resolve.terms(config.absorb, "absorb")
+    rivals_absorb = {
+        name: resolve.terms(model.absorb, "models", name, "absorb")
+        for name, model in config.models.items()
+        if model.absorb is not None
+    }
     described = {resolve.attempt(names.variable, name, "columns", name): name for name in config.columns}
     ignored = [resolve.attempt(names.variable, name, "ignore", place) for place, name in enumerate(config.ignore)]
     keep, focus = resolve.terms(config.keep, "keep"), resolve.terms(config.focus, "focus")
@@ -222,12 +249,13 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
     other_groups = [
         resolve.attempt(names.variable, column, "models", name)
         for name, own in config.models.items()
-        for column in (*clusters_of(own.errors), *(own.absorb or ()))
+        for column in clusters_of(own.errors)
     ]
     resolve.check()
     assert response is not None
     if config.predictors == "all":
-        taken = [response.node, weights and weights.node, row_id, time, by, cluster, panel]
+        taken = [response.node, weights and weights.node, row_id, time, by, *clusters, panel]
+        taken += [node for term in absorb for node in term.factors if node.is_variable]
         candidates = [*(Node("column", value=name) for name in columns if name), *filter(None, derived)]
         predictors = _without_roles(candidates, taken, ignored, response)
     challengers = {name: Formula(rival[0] or response, rival[1] or predictors) for name, rival in rivals.items()}
@@ -247,13 +275,16 @@ def make_plan(file: ConfigFile, names: Names) -> Plan:
         where,
         weights,
         time,
-        cluster,
+        next(iter(clusters), None),
         by,
         panel,
         holdout,
         breakdown,
         {name: term for name, term in other_weights.items() if term},
         tuple(filter(None, other_groups)),
+        clusters=clusters,
+        absorb=absorb,
+        challengers_absorb=rivals_absorb,
     )
     _check_roles(plan)
     return plan
@@ -278,9 +309,11 @@ def _check_roles(plan: Plan) -> None:
             if not is_partner and not any(covers(term, predictor) for predictor in plan.declared.predictors):
                 nearest = suggest(term.text, plan.declared.texts)
                 raise Refusal(f"{place(key, position)}: '{term.text}' is not among the predictors. {nearest}")
+    if any(node.over_time() or node.is_basis or not node.columns() for node in plan.absorbed()):
+        raise Refusal(f"{place('absorb')}: a factor comes from columns, and is no lag, difference or spline.")
     if plan.over_time() and plan.time is None:
         raise Refusal(f"'{plan.over_time()[0].name}' needs the rows' order. Name its column with `time`.")
-    if any(node.over_time() for node in (plan.time, plan.panel, plan.id, plan.cluster) if node):
+    if any(node.over_time() for node in (plan.time, plan.panel, plan.id, *plan.clusters) if node):
         raise Refusal(
             f"{place('time')}: a column that orders, names or groups the rows cannot be a lag or a difference."
         )

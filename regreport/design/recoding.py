@@ -94,7 +94,8 @@ def filled(plan: Plan, table: Table) -> Table:
 def pooling(plan: Plan, counts: Mapping[str, Mapping[str, int]]) -> tuple[Recoding, list[str]]:
     """By the counts among the fitted rows, with a note on each column that has a rare level."""
     kept, notes = {}, []
-    roles = [plan.where and plan.where.node, plan.holdout and plan.holdout.node, plan.id, plan.cluster, plan.panel]
+    roles = [plan.where and plan.where.node, plan.holdout and plan.holdout.node, plan.id, *plan.clusters, plan.panel]
+    roles += plan.absorbed()
     for name, levels in counts.items():
         least = plan.settings[name].min_rows if name in plan.settings else None
         if rare := [level for level, rows in levels.items() if least and rows < least]:

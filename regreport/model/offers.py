@@ -31,7 +31,7 @@ class Offer:
 def completed(study: Study, design: Design, settings: Settings) -> Offer:
     """With every other key that the new design would leave refused."""
     config, settings = study.config, dict(settings)
-    if not {"response", "predictors", "intercept"} & settings.keys():
+    if not {"response", "predictors", "intercept", "absorb"} & settings.keys():
         return Offer(settings)
     survives = [_can_test(claim, study, design) for claim in study.claims]
     if not all(survives):
@@ -41,6 +41,10 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
             settings[key] = renamed
     if loses_predictions := study.new_rows is not None and not _can_predict(study.new_rows, study, design):
         settings["predict"] = []
+    if config.solve and not {node.name for node in design.formula.inputs()} == {
+        node.name for node in study.plan.declared.inputs()
+    }:
+        settings["solve"] = None
     ruled_out = {code for key, code in _CODE_RULED_OUT_BY.items() if key in settings}
     lost_criteria = tuple(text for text in config.gates.require if not _has_names(text, design))
     if ruled_out & set(config.gates.fail_on) or lost_criteria:
@@ -49,7 +53,8 @@ def completed(study: Study, design: Design, settings: Settings) -> Offer:
         settings["gates"] = msgspec.to_builtins(msgspec.structs.replace(config.gates, fail_on=codes, require=criteria))
     if study.scale_of(design.formula).base != study.scale.base and any(own.response for own in config.models.values()):
         settings["models"] = msgspec.to_builtins({name: own for name, own in config.models.items() if not own.response})
-    settings |= declared_types(study, (name for node in design.formula.variables() for name in node.columns()))
+    nodes = [*design.formula.variables(), *(factor.node for factor in design.factors)]
+    settings |= declared_types(study, (name for node in nodes for name in node.columns()))
     claims = list(zip(study.claims, survives, strict=True))
     lost, changed = (tuple(claim.text for claim, stays in claims if stays == wanted) for wanted in (False, True))
     return Offer(settings, lost, changed, loses_predictions, lost_criteria)
@@ -61,21 +66,27 @@ def declared_types(study: Study, names: Iterable[str]) -> Settings:
     unasked = [
         name for name in names if name in plan.spare and not (name in plan.settings and plan.settings[name].type)
     ]
-    doubted = [name for name in unasked if plan.spare[name].doubt or plan.spare[name].twins]
+    # One that only labels the rows today is read as text, and would be read as numbers in a term.
+    labels = {name for name, kind in plan.wanted().items() if kind == "category"}
+    doubted = [name for name in unasked if plan.spare[name].doubt or plan.spare[name].twins or name in labels]
     for name in doubted:
         columns[name] = columns.get(name, {}) | {"type": plan.spare[name].kind}
     return {"columns": columns} if doubted else {}
 
 
+def _names(design: Design) -> tuple[str, ...]:
+    return design.names[design.columns.start :]
+
+
 def _has_names(criterion: str, design: Design) -> bool:
-    known = [*design.names, *design.formula.texts]
+    known = [*_names(design), *design.formula.texts]
     return all(match_name(name, known) for _, name in named_statistics(criterion).values())
 
 
 def _can_test(claim: Claim, study: Study, design: Design) -> bool:
     """A value other than zero is on the scale of the declared response."""
     names = {study.fit.design.names[column] for column in np.flatnonzero(claim.rows.any(axis=0))}
-    return names <= set(design.names) and (design.formula.response == study.response or not claim.values.any())
+    return names <= set(_names(design)) and (design.formula.response == study.response or not claim.values.any())
 
 
 def _still_named(terms: Iterable[Term], design: Design) -> list[str]:

@@ -119,7 +119,7 @@ def test_every_row_is_accounted_for_once():
     )["data"]
     assert (data["rows_used"], data["dropped"]) == (
         45,
-        {"where": 1, "excluded": 1, "missing": 2, "no_lag": 0, "zero_weight": 1, "held_out": 0},
+        {"where": 1, "excluded": 1, "missing": 2, "no_lag": 0, "zero_weight": 1, "held_out": 0, "singleton": 0},
     )
 
 

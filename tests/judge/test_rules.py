@@ -8,6 +8,7 @@ from judge.stubs import above, below, changed, stub
 from regreport.config.schema import SectionKey
 from regreport.describe.findings.table import WORDINGS
 from regreport.judge import baseline_rules, rules
+from regreport.judge.calibration_evidence import is_off
 from regreport.judge.rule import Rule
 from regreport.model.offers import Offer
 
@@ -25,6 +26,10 @@ CODES_AND_RANKS = {
     "LIMITED_RESPONSE": ("response_kind", 10),
     "TOO_FEW_ROWS": ("too_few_rows", 10),
     "PERFECT_FIT": ("perfect_fit", 10),
+    "CURVE_TURNS": ("not_monotone", 10),
+    "OUTSIDE_STANDARDS": ("extrapolation", 9),
+    "UNSOLVED": ("unsolved", 9),
+    "STANDARDS_OFF": ("back_calculation", 8),
     "OUT_OF_RANGE": ("out_of_range", 9),
     "LEVEL_CASE": ("level_case", 9),
     "ABSENT_LEVEL": ("absent_level", 9),
@@ -62,11 +67,19 @@ CODES_AND_RANKS = {
     "LEFT_OUT": ("left_out", 0),
     "EXTRAPOLATION": ("extrapolation", 0),
     "DEFAULT_WEIGHT": ("extrapolation", 0),
+    "FOCUS_IN_ONE_CLUSTER": ("few_clusters", 8),
     "RATHER_FEW_CLUSTERS": ("few_clusters", 0),
     "LEVEL_IN_ONE_CLUSTER": ("few_clusters", 0),
     "UNCENTRED_POWERS": ("uncentred_powers", 0),
     "SELECTION": ("selection", 0),
     "ALIKE_LEVELS": ("alike_levels", 0),
+    "WANDERING": ("common_trend", 9),
+    "HELD_OUT_SHIFT": ("forecast", 9),
+    "TREND": ("common_trend", 7),
+    "SEASON": ("seasonality", 6),
+    "SEASONAL_ERRORS": ("seasonality", 5),
+    "HELD_OUT_BEYOND": ("extrapolation", 2),
+    "GAPS": ("gaps", 0),
 }
 
 
@@ -110,9 +123,14 @@ def test_the_rules_that_have_one_severity():
     [
         ("DUPLICATE_ID", "is_expected", NOTE, CAUTION),
         ("ABSENT_LEVEL", "in_group", NOTE, CAUTION),
+        ("CURVE_TURNS", "turns", SERIOUS, None),
+        ("OUTSIDE_STANDARDS", "outside", CAUTION, None),
+        ("UNSOLVED", "unsolved", CAUTION, None),
         ("LEVEL_CASE", "groups", CAUTION, None),
         ("LOST_LEVEL", "levels", CAUTION, None),
         ("NEW_LEVEL", "new_levels", CAUTION, None),
+        ("SEASONAL_ERRORS", "is_finding", CAUTION, None),
+        ("GAPS", "absent", NOTE, None),
     ],
 )
 def test_the_rules_that_read_one_flag(name, field, if_so, if_not):
@@ -122,6 +140,17 @@ def test_the_rules_that_read_one_flag(name, field, if_so, if_not):
 def test_missing_rows():
     shares = {0.1: None, above(0.1): CAUTION, 1 / 3: CAUTION, above(1 / 3): SERIOUS}
     assert {share: rules.MISSING_ROWS.severity(stub(share=share)) for share in shares} == shares
+
+
+def test_standards_that_come_back_off():
+    cases = case(None, off=[]), case(CAUTION, share=0.25), case(SERIOUS, share=above(0.25))
+    graded(rules.STANDARDS_OFF, stub(off=["one"], share=0.0), *cases)
+
+
+@pytest.mark.parametrize(("is_lowest", "limit"), [(False, 0.15), (True, 0.2)])
+def test_how_far_a_standard_may_be_off(is_lowest, limit):
+    errors = [limit, -limit, above(limit), -above(limit), float("nan")]
+    assert [is_off(stub(error=own, is_lowest=is_lowest)) for own in errors] == [False, False, True, True, True]
 
 
 def test_a_binary_response():
@@ -484,6 +513,57 @@ def test_the_explanations_pass_on_what_their_evidence_says():
         read = [part(evidence) for part in (rule.subject, rule.leads, rule.offers, rule.changes, rule.explains)]
         assert rule.is_explanation
         assert read == list(vars(evidence).values())
+
+
+@pytest.mark.parametrize("name", ["TREND", "SEASON"])
+def test_a_trend_or_a_season_is_serious_if_it_changes_a_conclusion_or_the_predictions(name):
+    graded(
+        RULES[name],
+        stub(changes=[], to_predict=False, narrowing=0, error_gain=0),
+        case(SERIOUS, changes=changed("lost")),
+        case(CAUTION, error_gain=0.5, narrowing=below(0.25)),
+        case(SERIOUS if name == "SEASON" else CAUTION, narrowing=0.25),
+        case(CAUTION, to_predict=True, error_gain=below(0.1), narrowing=below(0.1)),
+        case(SERIOUS, to_predict=True, error_gain=0.1),
+    )
+
+
+def test_series_that_wander():
+    graded(
+        rules.WANDERING,
+        stub(correlation=0.3, residuals__is_steady=False, lost=[]),
+        case(CAUTION),
+        case(None, correlation=below(0.3), lost=changed("lost")),
+        case(SERIOUS, lost=changed("lost")),
+        case(CAUTION, correlation=below(0.7)),
+        case(SERIOUS, correlation=0.7),
+        case(None, residuals__is_steady=True, correlation=0.9),
+        case(None, residuals__is_steady=True, correlation=below(0.4), lost=changed("sign")),
+        case(SERIOUS, residuals__is_steady=True, correlation=0.4, lost=changed("sign")),
+    )
+
+
+def test_a_shift_in_the_held_out_rows():
+    graded(
+        rules.HELD_OUT_SHIFT,
+        stub(to_predict=True, scores__shift_p=0.01, scores__shift=-0.25, coverage_p=0.01, shortfall=0.1),
+        case(None),
+        case(SERIOUS, scores__shift_p=below(0.01)),
+        case(None, scores__shift_p=0, scores__shift=below(0.25)),
+        case(SERIOUS, coverage_p=below(0.01)),
+        case(None, coverage_p=0, shortfall=below(0.1)),
+        case(None, to_predict=False, scores__shift_p=0, coverage_p=0),
+    )
+
+
+def test_held_out_rows_beyond_the_data():
+    graded(
+        rules.HELD_OUT_BEYOND,
+        stub(scores__extrapolated=0.25, scores__unscored=0),
+        case(None),
+        case(CAUTION, scores__extrapolated=above(0.25)),
+        case(CAUTION, scores__unscored=1),
+    )
 
 
 def test_a_smaller_model_is_offered_only_to_predict():

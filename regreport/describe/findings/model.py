@@ -2,6 +2,7 @@
 
 from regreport.describe import phrases
 from regreport.describe.findings.table import Said, words_for
+from regreport.describe.predictions import called
 from regreport.diagnostics.dependency import Aliased, formula_of
 from regreport.diagnostics.suitability import Intercept, Leak
 from regreport.judge import rules
@@ -35,7 +36,8 @@ def _too_few_rows(e: Overall, found: Measures) -> Said:
     fit = found.study.fit
     outcome = "too few to check it" if e.df else "so it fits any data exactly"
     outcome = "so least squares is not assessed" if fit.overfull else outcome
-    message = f"The model has {count(len(fit.design.columns), 'coefficient')} for {count(fit.n, 'row')}, {outcome}."
+    coefficients = fit.parameters + len(fit.aliased)
+    message = f"The model has {count(coefficients, 'coefficient')} for {count(fit.n, 'row')}, {outcome}."
     return message, "Collect more rows or drop predictors. To predict meanwhile, use ridge."
 
 
@@ -71,8 +73,12 @@ def _sign(e: Sign, found: Measures) -> Said:
 
 
 @words_for(rules.EXTRAPOLATION)
-def _extrapolation(rows: list[Prediction], _: Measures) -> Said:
-    flagged = [f"row {place} ({row.extrapolation})" for place, row in enumerate(rows, 1) if row.extrapolation]
+def _extrapolation(rows: list[Prediction], found: Measures) -> Said:
+    flagged = [
+        f"{called(rows, place, found.study)} ({row.extrapolation})"
+        for place, row in enumerate(rows)
+        if row.extrapolation
+    ]
     verb = "lies" if len(flagged) == 1 else "lie"
     message = f"{len(flagged):,} of {count(len(rows), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
     return message, "Trust the intervals there only if you know that the relation carries on."
@@ -92,15 +98,27 @@ def _aliased(e: Aliased, found: Measures) -> Said:
     fit, lost = found.study.fit, list(e.recipes)
     names = fit.design.names
 
+    def is_absorbed(column: int) -> bool:
+        absorber = fit.design.absorber
+        return bool(absorber and absorber.is_flat[column] and absorber.spreads[column])
+
     def cause(column: int) -> str:
+        if is_absorbed(column):
+            return f"the absorbed effects leave nothing of {names[column]}"
         if not fit.factor[:, column].any():
             return f"{names[column]} is 0 on every row" if e.coded.is_number else f"no row falls in {names[column]}"
         if fit.is_constant[column] or not e.recipes[column][1:].any():
             return f"{names[column]} is the same on every row"
-        return f"{names[column]} = {formula_of(e.recipes[column], names, 6)}"
+        return f"{names[column]} = {formula_of(e.recipes[column], names, 6)}" + (
+            ", but for the absorbed effects" if fit.design.factors else ""
+        )
 
     causes = "; ".join(map(cause, lost[:MOST_SPELT])) + ("; and so on" if len(lost) > MOST_SPELT else "")
+    if len(lost) > 1 and all(map(is_absorbed, lost)):
+        causes = "the absorbed effects leave nothing of them"
     message = f"There is no estimate for {listing((names[at] for at in lost), MOST_SPELT + 1)}, because {causes}."
     if len(lost) == len(e.coded.columns):
         return message, f"Remove {e.coded.term.text}: the fit stays the same."
+    if fit.design.factors:
+        return message, "The term's other coefficients are measured from those that have no estimate."
     return message, "The other coefficients stand. Collect the missing combinations, or merge levels."

@@ -27,7 +27,7 @@ def _season(e: Explanation[Added], found: Measures) -> Said:
 @words_for(rules.WANDERING)
 def _wandering(e: Wandering, found: Measures) -> Said:
     message = sentences(
-        f"{listing(e.terms, 4)} wander over time, and successive errors are "
+        f"{listing(e.terms, 4)} may wander over time, and successive errors are "
         f"correlated (r = {fixed(e.correlation, 2)}).",
         "Such series often seem related by chance, whatever the standard errors.",
         f"In changes from one period to the next, {phrases.change(e.lost[0])}." if e.lost else None,
@@ -43,7 +43,8 @@ def _seasonal_errors(e: Check, _: Measures) -> Said:
 
 @words_for(rules.GAPS)
 def _gaps(e: Series, found: Measures) -> Said:
-    message = f"{count(e.absent, 'period has', 'periods have')} no fitted row: {series.gaps(e, found.study)}."
+    named = f": {series.gaps(e, found.study)}" if len(e.gaps) else ""
+    message = f"{count(e.absent, 'period has', 'periods have')} no fitted row{named}."
     return message, "Check that no row is missing by mistake. A lag never reaches across a gap to another period."
 
 
