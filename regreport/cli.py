@@ -17,7 +17,7 @@ import click
 
 from regreport.characters import printable
 from regreport.errors import Refusal, RegreportError, suggest
-from regreport.render.formats import FORMATS, documents_among
+from regreport.formats import FORMATS, documents_among
 from regreport.version import __version__
 from regreport.wording import listing
 

@@ -33,7 +33,7 @@ from regreport.document import (
     Values,
 )
 from regreport.errors import Refusal
-from regreport.render.formats import documents_among
+from regreport.formats import documents_among
 from regreport.render.links import INDEX
 from regreport.temporary import locked
 from regreport.wording import count, sentences

@@ -23,8 +23,8 @@ from regreport.archive.manifest import (
 from regreport.audit.checklist import Checklist
 from regreport.config.schema import ConfigFile
 from regreport.errors import Refusal
+from regreport.formats import FORMATS
 from regreport.monitor.snapshot import Snapshot
-from regreport.render.formats import FORMATS
 from regreport.run.groups import folder_of
 from regreport.wording import count
 

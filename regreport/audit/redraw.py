@@ -14,7 +14,7 @@ from regreport.audit.checklist import Checklist
 from regreport.config.schema import ConfigFile
 from regreport.data.spool import SCRATCH_PREFIX
 from regreport.errors import Refusal
-from regreport.render.formats import FORMATS, OutputFormat
+from regreport.formats import FORMATS, OutputFormat
 from regreport.render.look import Look, load_look
 from regreport.render.renderer import Renderer
 from regreport.run.outputs import Writer, possible_files

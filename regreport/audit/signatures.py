@@ -20,7 +20,7 @@ from regreport.archive.manifest import MANIFEST, file_sha256
 from regreport.audit.checklist import Checklist
 from regreport.audit.locate import WrongOption
 from regreport.audit.signed_pages import adds_only_a_signature
-from regreport.render.formats import FORMATS
+from regreport.formats import FORMATS
 
 PDF = FORMATS["pdf"].file_name
 

@@ -15,6 +15,7 @@ from regreport.model.study import Study
 MIN_DF = 8
 MIN_CYCLES = 2
 CHANCE = 0.001
+TREND_CHANCE = 0.01  # its one column is the first that a statistician would add
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ async def try_adding(conclusions: Conclusions, declared: Likelihood, name: str, 
         return None
     rows, left = len(study.sample), declared.df - columns
     # With few rows, a dozen columns gain far more by chance than any fixed cost allows for.
-    by_chance = rows * np.log1p(columns / left * fdtri(columns, left, 1 - CHANCE)) if left > 0 else np.inf
+    chance = TREND_CHANCE if columns == 1 else CHANCE
+    by_chance = rows * np.log1p(columns / left * fdtri(columns, left, 1 - chance)) if left > 0 else np.inf
     cost = max(EVIDENCE + 3 * columns, LEAST_GAIN * rows, float(by_chance))
     return Added(await try_out(conclusions, proposal, cost), term)

@@ -5,16 +5,20 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta
 
 from regreport.config.limits import MAX_DECISIONS, MAX_LABEL, MAX_SENTENCES
 from regreport.errors import Refusal, suggest
+from regreport.formats import FORMATS
 
 Kind = Literal["number", "category", "date"]
-Format = Literal["html", "pdf", "docx", "csv", "tex"]
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[tuple(FORMATS)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Limit = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0)]

@@ -14,7 +14,7 @@ from regreport.design.conditions import absent_levels
 from regreport.design.evaluate import labels_of, number_or_day, numbers, values
 from regreport.design.functions import FUNCTIONS
 from regreport.design.plan import Plan
-from regreport.design.recoding import remedy_for_blanks
+from regreport.design.recoding import POOLED, remedy_for_blanks
 from regreport.design.selection import Selection
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal, suggest
@@ -189,6 +189,8 @@ def ordered_levels(plan: Plan, node: Node, counts: Mapping[str, int], with_refer
         levels.sort(key=int)
     if node.op == "levels" and not own:
         levels.sort(key=lambda level: number_or_day(level, ""))
+    if plan.setting(node).min_rows:
+        levels.sort(key=lambda level: level == POOLED)
     reference = plan.setting(node).reference if with_reference else None
     if reference is not None and reference not in counts:
         place = plan.file.place("columns", name, "reference")

@@ -17,7 +17,7 @@ SEVERITIES: tuple[Severity, ...] = ("serious", "caution", "note")
 LEADING_RANK = 8.5  # below the faults in the data, and above the symptoms
 MODEL_KEYS = {"response", "predictors", "weights", "absorb"}
 # Two offers conflict if each sets a key of the same group.
-_CONFLICTING = (MODEL_KEYS, {"errors", "weights"})
+_CONFLICTING = (MODEL_KEYS, {"errors", "weights"}, {"columns"})
 
 
 def always(_: object) -> bool:

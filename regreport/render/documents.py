@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from regreport.document import Report
-from regreport.render.formats import FORMATS
+from regreport.formats import FORMATS
 from regreport.render.libraries import load_matplotlib, load_matplotlib_alone, load_weasyprint, load_weasyprint_alone
 from regreport.render.look import Look
 from regreport.render.numbered import number_report

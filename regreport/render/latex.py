@@ -6,8 +6,8 @@ from pathlib import Path
 
 from regreport.document import Table
 from regreport.render.captions import whole_caption
-from regreport.render.figures.lettering import text_width
 from regreport.render.latex_text import escaped, needs_unicode_engine
+from regreport.render.libraries import load_matplotlib
 from regreport.render.tables import Column, SetCell, SetTable, set_table
 
 _ROOMY_WIDTH = 474  # points: a table that can be scaled down is set for a report's page
@@ -20,7 +20,7 @@ _LONGEST_CAPTION_WORD = 30
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
-def table_tex(table: Table) -> bytes:
+def of_table(table: Table) -> bytes:
     """The rows and the rounding are the report's. The first line names the packages that it needs."""
     roomy = set_table(table, 0, _ROOMY_WIDTH)
     if _height_in_lines(roomy) > _MOST_LINES:
@@ -73,10 +73,17 @@ def _widths(table: SetTable, page_width: float) -> list[float]:
     return [page_width * table.share * column.share / 100**2 / table.size for column in table.columns]
 
 
+def _text_width(text: str) -> float:
+    load_matplotlib()
+    from regreport.render.figures.lettering import text_width
+
+    return text_width(text, 1)
+
+
 def _height_in_lines(table: SetTable) -> int:
     rooms = [width - _PADDING for width in _widths(table, _ROOMY_WIDTH)]
     return sum(
-        max(math.ceil(text_width(cell.text, 1) / room) for cell, room in zip(row, rooms, strict=True))
+        max(math.ceil(_text_width(cell.text) / room) for cell, room in zip(row, rooms, strict=True))
         for row in table.rows
     )
 
@@ -96,7 +103,7 @@ def _cell(cell: SetCell, column: Column, room: float, is_head: bool) -> str:
     if cell.kind == "number":
         digits = rf"\textbf{{{escaped(cell.text)}}}" if cell.strong else escaped(cell.text)
         return digits + (rf"\hspace*{{{cell.indent / 4:g}em}}" if cell.indent else "")
-    if text_width(cell.text, 1) <= room:
+    if _text_width(cell.text) <= room:
         return escaped(cell.text)
     edge, side = "b" if is_head else "t", "raggedleft" if column.numeric else "raggedright"
     return rf"\parbox[{edge}]{{{room * _WIDER:.1f}em}}{{\{side}\strut {escaped(cell.text, int(2 * room))}\strut}}"

@@ -12,6 +12,7 @@ from functools import cache
 from regreport.process import environment_kept
 
 
+@cache
 def load_matplotlib() -> None:
     """With no writable home, matplotlib warns, and puts a temporary folder of its own into the environment."""
     log = logging.getLogger("matplotlib")

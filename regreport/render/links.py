@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from regreport.document import Whereabouts
-from regreport.render.formats import FORMATS
+from regreport.formats import FORMATS
 from regreport.render.numbered import NumberedReport
 
 INDEX = "index.html"

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from regreport.cores import cores
 from regreport.errors import RegreportError
-from regreport.render.formats import FORMATS
+from regreport.formats import FORMATS
 from regreport.render.rendered import Rendered
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"^[+\-][0-9]+(\.[0-9]+)?$"
 
 
-def table_csv(table: Table) -> bytes:
+def of_table(table: Table) -> bytes:
     """Every row, with numbers at full precision."""
     output = io.StringIO()
     csv.writer(output).writerows([_value(cell) for cell in row] for row in [table.heads, *table.rows])

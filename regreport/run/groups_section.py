@@ -21,7 +21,7 @@ from regreport.document import (
     Status,
     Table,
 )
-from regreport.render.formats import FORMATS
+from regreport.formats import FORMATS
 from regreport.run.overview import Difference, FittedGroup, GroupGate, Overview
 from regreport.wording import level, listing, number, p_clause, sentences, short
 

@@ -13,12 +13,11 @@ from regreport.archive.manifest import FORMAT, MANIFEST, RESULTS, Manifest, mach
 from regreport.config.schema import ConfigFile
 from regreport.document import Table
 from regreport.errors import Refusal
-from regreport.render.formats import FORMATS
-from regreport.render.libraries import load_matplotlib
+from regreport.formats import FORMATS
 from regreport.render.look import Look
 from regreport.render.numbered import sections_left_out
 from regreport.render.renderer import Renderer
-from regreport.render.spreadsheet import rows_csv, table_csv
+from regreport.render.spreadsheet import rows_csv
 from regreport.run.runs import Run, timestamp
 from regreport.run.shown_config import shown_config
 
@@ -100,16 +99,11 @@ class Writer:
 
     def _data_files(self, run: Run, results: bytes) -> Iterator[tuple[str, Iterable[bytes]]]:
         yield RESULTS, [results]
-        if "csv" in self.formats:
-            name_of = FORMATS["csv"].file_name.format
-            yield from ((name_of(table.key), [table_csv(table)]) for table in tables_of(run))
-            if run.rows:
-                yield name_of(_ROWS_KEY), (rows_csv(columns, not place) for place, columns in enumerate(run.rows()))
-        if "tex" in self.formats:
-            load_matplotlib()  # it measures the columns
-            from regreport.render.latex import table_tex
-
-            yield from ((FORMATS["tex"].file_name.format(table.key), [table_tex(table)]) for table in tables_of(run))
+        for own in (each for name, each in FORMATS.items() if name in self.formats and not each.is_document):
+            yield from ((own.file_name.format(table.key), [own.module.of_table(table)]) for table in tables_of(run))
+        if "csv" in self.formats and run.rows:
+            batches = (rows_csv(columns, not place) for place, columns in enumerate(run.rows()))
+            yield FORMATS["csv"].file_name.format(_ROWS_KEY), batches
 
     def _manifest(self, run: Run, outputs: dict[str, str], home: Path) -> Manifest:
         return Manifest(

@@ -61,3 +61,12 @@ def test_when_blanks_leave_no_rows_the_refusal_has_the_yaml(table):
 def test_what_cannot_be_recoded_is_refused(table, config, cause):
     with pytest.raises(Refusal, match=cause):
         results(table, ["a", "b", "g"], **config)
+
+
+def test_the_pooled_level_is_not_the_reference(table):
+    assert "g[other]" in estimates(results(table, ["a", "g"], columns={"g": {"min_rows": 3}}))
+
+
+def test_two_findings_never_offer_the_same_key(table):
+    offers = [yaml.safe_load(own["yaml"]) for own in results(table, ["a", "g"])["findings"] if own["yaml"]]
+    assert sum("columns" in offer for offer in offers) == 1

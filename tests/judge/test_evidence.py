@@ -128,10 +128,9 @@ def test_a_forecast_is_judged_by_its_own_check():
     ]
 
 
-def test_clusters_are_one_more_than_their_degrees_of_freedom():
-    found = stub(study__plan__cluster__name="firm", study__fit=stub(obstacle=None, df_test=11))
-    assert list(model.clusters(found)) == [model.Clusters("firm", 12)]
-    assert list(model.clusters(found.but(study__fit__obstacle="too few rows"))) == []
+def test_of_two_ways_to_cluster_the_one_with_fewer_clusters_is_judged():
+    assert list(model.clusters(stub(study__fit__clusters={"firm": 40, "year": 12}))) == [model.Clusters("year", 12)]
+    assert list(model.clusters(stub(study__fit__clusters={}))) == []
 
 
 def coded(name, is_number=True):

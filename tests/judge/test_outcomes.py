@@ -8,6 +8,7 @@ from regreport.judge.outcomes import outcomes_of
 
 REFITS = ("rows", "scale", "curve", "slopes", "spread")
 FOUND = stub(
+    study__fit__has_leverage=True,
     challenges=stub(
         tried=dict.fromkeys((*REFITS, "column", "clusters"), 1),
         trials={key: stub(estimates=[key]) for key in REFITS},

@@ -3,8 +3,8 @@ from typing import get_args
 from render.sample_reports import index
 
 from regreport.config.schema import Format
+from regreport.formats import FORMATS
 from regreport.render.documents import render_documents
-from regreport.render.formats import FORMATS
 from regreport.render.look import Look
 
 

@@ -6,7 +6,7 @@ from render import sample_reports as samples
 
 from regreport.document import Link, Number, Status, Table
 from regreport.render.fonts import font_path
-from regreport.render.latex import table_tex
+from regreport.render.latex import of_table
 
 NAMES = [
     r"\input{absent} 50% #1 & $5",
@@ -23,7 +23,7 @@ def compiled(program, tables, folder, needs, preamble):
     """The text of a document that loads only the packages which the tables ask for."""
     packages = set()
     for table in tables:
-        (folder / f"{table.key}.tex").write_bytes(content := table_tex(table))
+        (folder / f"{table.key}.tex").write_bytes(content := of_table(table))
         packages.add(re.match(r"% Needs (.*)", content.decode())[1])
     inputs = "".join(rf"\input{{{table.key}}}\clearpage " for table in tables)
     body = rf"\begin{{document}}{inputs}\end{{document}}"
@@ -52,12 +52,12 @@ def test_pdflatex_prints_users_text_as_it_is_and_keeps_to_the_page(needs, tmp_pa
     assert "−1.2×10−19" in words.replace(" ", "")
     assert "row 60" not in words
     assert words.count("Row Amount Note") > 1
-    assert b"LuaLaTeX" not in table_tex(tables[0])
+    assert b"LuaLaTeX" not in of_table(tables[0])
 
 
 def test_other_scripts_are_left_to_lualatex_and_the_file_says_so(needs, tmp_path):
     table = Table("foreign", "Names.", ["Name"], [[name] for name in [*samples.FOREIGN[:2], *NAMES[:2]]])
-    assert b"LuaLaTeX" in table_tex(table)
+    assert b"LuaLaTeX" in of_table(table)
     shutil.copy(font_path("sans"), tmp_path)
     text = compiled("lualatex", [table], tmp_path, needs, r"\usepackage{fontspec}\setmainfont{sans.ttf}")
     assert [name for [name] in table.rows if name not in text] == []
@@ -65,7 +65,7 @@ def test_other_scripts_are_left_to_lualatex_and_the_file_says_so(needs, tmp_path
 
 def test_a_plain_table_is_plain_booktabs():
     table = Table("fit", "The fit.", ["Term", "Estimate"], [["dist", Number(6.218, "6.2")]])
-    lines = table_tex(table).decode().splitlines()
+    lines = of_table(table).decode().splitlines()
     assert lines[0] == r"% Needs \usepackage{booktabs}"
     assert r"\caption{The fit.}\label{tab:fit}" in lines
     assert lines[-7:-2] == [r"\toprule", r"Term & Estimate \\", r"\midrule", r"dist & 6.2 \\", r"\bottomrule"]

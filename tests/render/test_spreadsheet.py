@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from regreport.document import Link, Number, Status, Table
-from regreport.render.spreadsheet import rows_csv, table_csv
+from regreport.render.spreadsheet import of_table, rows_csv
 
 TEXTS = {
     "=1+1": "'=1+1",
@@ -28,13 +28,13 @@ def read(content):
 def test_a_table_has_every_row_at_full_precision():
     values = [1 / 3, -2.0, 1e-19, float("nan"), None]
     rows = [[Link("run", "a/b"), Number(value, "rounded"), Status("pass")] for value in values]
-    written = read(table_csv(Table("key", "", ["Run", "Value", "Status"], rows, shown=1)))
+    written = read(of_table(Table("key", "", ["Run", "Value", "Status"], rows, shown=1)))
     assert written[:2] == [["Run", "Value", "Status"], ["run", "0.3333333333333333", "pass"]]
     assert [row[1] for row in written[2:]] == ["-2", "1e-19", "", ""]
 
 
 def test_text_in_a_table_is_never_a_formula():
-    written = read(table_csv(Table("key", "", ["=head"], [[text] for text in TEXTS])))
+    written = read(of_table(Table("key", "", ["=head"], [[text] for text in TEXTS])))
     assert written == [["'=head"], *([text] for text in TEXTS.values())]
 
 

@@ -1,22 +1,13 @@
-"""The one table of output formats. A format's libraries are imported only when it is used."""
+"""The one table of output formats. A format's libraries are imported only when it is used.
+
+A document's module has `write(job)`, which makes the file, and one of tables has `of_table(table)`. Each has
+`read_text(path)`: what a reader sees in the file, for `verify` to compare where bytes may differ.
+"""
 
 import importlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
-
-if TYPE_CHECKING:
-    from regreport.render.job import Job
-    from regreport.render.rendered import Document
-
-
-class FormatModule(Protocol):
-    def write(self, job: "Job") -> "Document":
-        """The whole report as one file. A format of tables has none."""
-
-    def read_text(self, path: Path) -> Iterator[str]:
-        """What a reader sees in the file, for `verify` to compare where bytes may differ. May raise ValueError."""
+from types import ModuleType
 
 
 @dataclass(frozen=True)
@@ -30,7 +21,7 @@ class OutputFormat:
         return "{}" not in self.file_name
 
     @property
-    def module(self) -> FormatModule:
+    def module(self) -> ModuleType:
         return importlib.import_module(self.module_name)
 
 
