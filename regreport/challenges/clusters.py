@@ -17,6 +17,7 @@ from regreport.stats.distributions import chi_squared_above, f_above
 
 MIN_LEVELS = 10
 LABEL_P = 0.001  # shared among the labels
+RATING_SPAN = 10  # of whole numbers that are likely a rating
 SMOOTH = 0.5  # the share of the labels' variation that a cubic may explain, before they count as a measurement
 
 
@@ -49,7 +50,9 @@ def find_clustering(conclusions: Conclusions, labels: list[Spare]) -> Clustering
         and (p := _anova_p(label.codes, residuals)) * len(labels) < LABEL_P
         and not _is_measurement(label, residuals)
     ]
-    return max(found, key=lambda own: own.widening, default=None)
+    # A measurement that is constant within the true groups widens the errors too, and is no better a label.
+    named = {label.name for label in labels if label.numbers is None or is_named_as_label(label.name)}
+    return max(found, key=lambda own: (own.column in named, own.widening), default=None)
 
 
 def factors_to_try(study: Study) -> list[Node]:
@@ -91,6 +94,8 @@ def _is_measurement(label: Spare, residuals: Floats) -> bool:
     ):
         return False
     sizes = np.bincount(label.codes)
+    if np.ptp(label.numbers) <= RATING_SPAN and len(label.codes) > 10 * len(sizes):
+        return True
     means = np.bincount(label.codes, residuals) / sizes
     values = np.unique(label.numbers)
     powers = np.vander((values - values.mean()) / values.std(), 4) * np.sqrt(sizes)[:, None]

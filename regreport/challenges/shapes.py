@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from regreport.model.alternatives import Proposal
 from regreport.model.conclusions import Conclusions, Estimate
 from regreport.model.effects import cases_of
 from regreport.model.study import Study
+from regreport.model.term_tests import term_tests
 from regreport.stats.arrays import Floats
 from regreport.stats.distributions import f_above
 from regreport.stats.splines import natural_spline, quantile_knots
@@ -120,6 +121,11 @@ async def find_interaction(conclusions: Conclusions, declared: Likelihood) -> In
     trial = await try_out(
         conclusions, Proposal("With an interaction", "challenge", formula), term_cost(len(centred), best.df)
     )
+    if study.config.errors != "classical":
+        # The search takes the errors as independent and even, so the declared kind has the last word.
+        best = replace(best, p=term_tests(trial.fit)[-1].p)
+        if not best.p < PAIR_P:
+            return None
     cases = [
         case
         for node, partner in itertools.permutations(map(_input, pair))

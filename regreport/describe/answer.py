@@ -18,6 +18,7 @@ from regreport.document import Cell, Figure, Status, Table
 from regreport.judge.criteria import CriterionGate
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
+from regreport.wording import short
 
 TABLE_ROWS = 8
 
@@ -36,13 +37,16 @@ def tables(found: Measures, judged: Judgement) -> Iterator[Table]:
         yield replace(calibration.table(found.calibration, found.study), key="answer-solved", shown=TABLE_ROWS)
     criteria = [decisions.worded_gate(gate) for gate in judged.gates if isinstance(gate, CriterionGate)]
     if criteria:
+        criteria += [decisions.worded_gate(gate) for gate in judged.gates if not isinstance(gate, CriterionGate)]
         # Those that fail come first, should the table be cut short.
         if len(criteria) > TABLE_ROWS:
             criteria.sort(key=lambda gate: gate.status == "pass")
-        rows: list[list[Cell]] = [[str(gate.limit), gate.message, Status(gate.status)] for gate in criteria]
+        rows: list[list[Cell]] = [[_limit(gate), gate.message, Status(gate.status)] for gate in criteria]
         yield Table("criteria", "The declared criteria.", ["Criterion", "Found", "Result"], rows, TABLE_ROWS)
     if peaks := predictions.in_short(found.predictions, found.study):
         yield replace(peaks, shown=TABLE_ROWS // 2)
+    if not found.study.fit.obstacle and (levels := next(effects.by_level(found.effects, found.study), None)):
+        yield replace(levels, key="answer-by-level", shown=TABLE_ROWS)
     if by_model := side_by_side.focus_table(found):
         yield replace(by_model, key="answer-by-model", shown=TABLE_ROWS)
     if found.hypotheses:
@@ -67,6 +71,11 @@ def figure(found: Measures, judged: Judgement) -> Figure | None:
     if study.plan.time and not study.config.focus:
         return _keyless(series.over_time(found))
     return challenges.answer_figure(judged.outcomes, found)
+
+
+def _limit(gate: decisions.Gate) -> str:
+    limit = gate.limit if isinstance(gate.limit, str) else short(gate.limit, 12)
+    return limit if gate.name == "require" else f"{gate.name}: {limit}"
 
 
 def _keyless(shown: Figure) -> Figure:

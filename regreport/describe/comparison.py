@@ -30,6 +30,7 @@ class Standing:
     yaml: str
     penalty: float | None = field(metadata=INTERNAL)
     is_reweighted: bool = field(metadata=INTERNAL)
+    other_keys: list[str] = field(metadata=INTERNAL)  # that it sets, beyond its terms and weights
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def comparison_of(ranking: Ranking, study: Study) -> Comparison:
             model.yaml,
             model.proposal.penalty,
             model.proposal.weights is not None,
+            [key for key in ("absorb", "errors") if getattr(model.proposal, key) is not None],
         )
 
     models = [standing(entrant) for entrant in ranking.entrants]
@@ -142,6 +144,7 @@ def _difference(model: Standing, declared: Standing) -> str:
         f"adds {listing(added, 4)}" if added else None,
         f"drops {listing(dropped, 4)}" if dropped else None,
         "weights" if model.is_reweighted else None,
+        *model.other_keys,
         None if model.penalty is None else f"λ = {short(model.penalty, 3)}",
     ]
     return "; ".join(filter(None, parts))

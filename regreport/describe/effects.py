@@ -218,10 +218,10 @@ def describe(effects: Sequence[Effect], study: Study, plotted: Plotted) -> Secti
     # A long list of levels makes a tall panel, so those come last.
     panels = sorted((panel(effect, study, plotted) for effect in shown), key=lambda own: len(own.x.names) > MOST_LINES)
     figure = Figure(caption, _on_one_scale(panels), columns=2 if len(shown) in (1, 2, 4) else 3)
-    return Section("model", "", "", [Heading("Effects"), figure, *_by_level(effects, study)])
+    return Section("model", "", "", [Heading("Effects"), figure, *by_level(effects, study)])
 
 
-def _by_level(effects: Sequence[Effect], study: Study) -> Iterator[Table]:
+def by_level(effects: Sequence[Effect], study: Study) -> Iterator[Table]:
     """Where a focus interacts with a category, its effect in every level."""
     pairs = [(own, node) for own in effects if study.plan.focus and study.is_focus(own.node) for node in own.given]
     for place, (effect, partner) in enumerate((pair for pair in pairs if study.is_category(pair[1])), 1):

@@ -36,6 +36,14 @@ SHOWN_ROWS = 36
 LISTED_ROWS = 2000
 
 
+def headline(held: Holdout, study: Study) -> tuple[str, str]:
+    """Page one's large figure."""
+    if study.config.goal == "predict" or held.total is None:
+        return "error on the held-out rows", phrases.amount(study, held.rmse)
+    size = supported(held.total.difference, (held.total.upper - held.total.lower) / 4)
+    return "actual − predicted, over the held-out rows", phrases.amount(study, size)
+
+
 def answer(held: Holdout, study: Study) -> str:
     """For page one: the difference, to explain; the error, to predict."""
     if not held.rows:

@@ -87,10 +87,16 @@ def _settings(models: Sequence[Alternative], study: Study) -> Iterator[tuple[str
 def _focus(found: Measures) -> dict[str, list[Estimate]]:
     """By model, if the study has a focus. A model of another response is on another scale, and is left out."""
     conclusions, study = found.challenges.conclusions, found.study
-    alike = [own for own in _in_order(found) if own.response == study.response.text]
-    if not study.plan.focus or not conclusions.items or len(alike) < 2 or study.fit.obstacle:
+    alike = [own for own in _in_order(found) if own.response == study.response.text and not _interacts(own, study)]
+    places = [at for at, own in enumerate(conclusions.items) if len(own.inputs) == 1][:MOST_EFFECTS]
+    if not study.plan.focus or not places or len(alike) < 2 or study.fit.obstacle:
         return {}
-    return {own.name: conclusions.under(own.fit)[:MOST_EFFECTS] for own in alike}
+    return {own.name: [conclusions.under(own.fit)[at] for at in places] for own in alike}
+
+
+def _interacts(model: Alternative, study: Study) -> bool:
+    """Then the focus has no one effect."""
+    return any(len(term.factors) > 1 and study.is_focus(term.node) for term in model.fit.design.formula.predictors)
 
 
 def _in_per_cent(study: Study, effects: Sequence[Estimate]) -> bool:
@@ -119,6 +125,8 @@ def focus_table(found: Measures) -> Table | None:
         f"The effect on {phrases.own_response(study)} in each model, from the fewest controls to the most, with "
         f"{level(study.config.confidence)} intervals."
     )
+    if len(by_model) <= len(found.models):
+        caption += " A model with another response, or in which the effect varies, is left out."
     heads = ["Model", *(own.name for own in next(iter(by_model.values())))]
     return Table(
         "focus-by-model", caption, heads, [[name, *own] for name, *own in zip(by_model, *columns, strict=True)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regreport.describe import answer, changes, decisions, phrases
+from regreport.describe import answer, changes, decisions, holdout, phrases
 from regreport.document import Finding, Summary
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
@@ -88,7 +88,9 @@ def _figures(found: Measures) -> list[tuple[str, str]]:
             figures.append((f"within R²{scale}, after {listing(model.absorbed, 3)}", r_squared(model.within_r_squared)))
         else:
             figures.append((f"R²{scale}", r_squared(model.r_squared)))
-    if study.fit.rss and np.isfinite(found.declared.error.rmse):
+    if found.holdout and found.holdout.rows:
+        return [*figures, holdout.headline(found.holdout, study)]
+    if study.fit.rss and np.isfinite(found.declared.error.rmse) and not found.calibration:
         is_sign, error = unit in phrases.CURRENCY_SIGNS, found.declared.error.rmse
         kind = "weighted error" if study.plan.weights else "error"
         measured = f"{'percentage points' if unit == '%' else unit} of " if unit and not is_sign else ""

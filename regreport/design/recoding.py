@@ -78,7 +78,13 @@ def filling(plan: Plan) -> Recoding:
             if not fill[name]:
                 raise Refusal(f"{place}: `fill` is blank. Give it a level or a number.")
             if known[name].kind != "category":
-                number_or_day(fill[name], f"{place}: '{name}' is a {known[name].kind}, and `fill` is '{setting.fill}'.")
+                number_or_day(
+                    fill[name],
+                    (
+                        f"{place}: '{name}' is a {known[name].kind}, and `fill` is '{setting.fill}'. Give "
+                        "the value that a blank stands for; none is estimated."
+                    ),
+                )
     return Recoding(fill)
 
 

@@ -21,7 +21,7 @@ REPLICATES = Test("lack_of_fit", "Fit to replicates", "Lack-of-fit F", "share of
 MIN_CHECKED_DF = 3
 MIN_NORMALITY_ROWS = 8
 MIN_PURE_ERROR_DF = 3
-MIN_PURE_ERROR_SHARE = 0.25  # of the residual degrees of freedom
+MIN_PURE_ERROR_SHARE = 0.45  # of the residual degrees of freedom
 
 
 async def measure(fit: Fit, sample: Frame) -> list[Check]:

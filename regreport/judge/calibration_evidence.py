@@ -51,3 +51,9 @@ def unknowns(found: Measures) -> Iterator[Unknowns]:
             [own for own in solved if own.is_outside],
             [own for own in solved if {"no reading", "no curve", "no interval"} & set(own.flags)],
         )
+
+
+def scattered(found: Measures) -> Iterator[list[str]]:
+    """The unknowns whose replicates differ far more than the standards do from their curve."""
+    if found.calibration:
+        yield [own.id for own in found.calibration.solved if "readings disagree" in own.flags]

@@ -53,6 +53,7 @@ class Explanation(Generic[Detail]):
     missed: float  # what its new forms add, over what the declared terms in their place explain
     touches_focus: bool
     to_predict: bool
+    has_robust_errors: bool
     mended: list[Check]  # those that only the new model passes
     worsened: list[Check]
     symptoms: list[Symptom]
@@ -105,6 +106,7 @@ def _explanation(kind: Kind, detail: Detail | None, found: Measures) -> Iterator
         or formula.response != study.response
         or any(study.is_focus(own.node) for own in changed),
         to_predict=study.config.goal == "predict",
+        has_robust_errors=study.config.errors != "classical",
         mended=[own for own in trial.checks if own.status == "pass" and steps.get(own.name, 0) < 0],
         worsened=[own for own in trial.checks if steps.get(own.name, 0) > 0],
         symptoms=[*rivals, *symptoms_gone(trial.checks), *_rows_cured(kind, trial, found)]
@@ -230,6 +232,7 @@ def column(found: Measures) -> Iterator[Explanation[Column]]:
         0,
         True,
         study.config.goal == "predict",
+        found.study.config.errors != "classical",
         [],
         [],
         [],

@@ -210,6 +210,11 @@ UNSOLVED = _add(On[calibration.Unknowns](
     "unsolved", 9, "calibration", calibration.unknowns,
     when=lambda e: e.unsolved,
 ))
+SCATTERED_READINGS = _add(On[list[str]](
+    "replicates", 8, "calibration", calibration.scattered,
+    when=lambda ids: ids,
+    serious=always,
+))
 
 # The assumptions
 HETEROSKEDASTICITY = _add(On[model.Variance](
@@ -221,7 +226,7 @@ HETEROSKEDASTICITY = _add(On[model.Variance](
     changes=lambda e: e.remedy.changes if e.remedy else (),
 ))
 NONLINEARITY = _add(On[Check](
-    "nonlinearity", 4, "checks", model.worst_shape,
+    "nonlinearity", 4, "checks", model.worst_shape, subject=lambda e: "replicates" if e.name == "lack_of_fit" else None,
     serious=lambda e: e.status == "fail" and e.size >= 0.2,
 ))
 NON_NORMALITY = _add(On[model.Normality](
@@ -341,7 +346,7 @@ INTERACTION = _explanation(On[Explanation[challenge.Slopes]](
 ))
 WEIGHTS = _explanation(On[Explanation[Spread]](
     "heteroskedasticity", 4, "challenges", challenge.spread,
-    serious=lambda e: e.changes or e.narrowing >= 0.2 or e.to_predict,
+    serious=lambda e: e.changes or (e.narrowing >= 0.2 and not e.has_robust_errors) or e.to_predict,
     may_explain=("non_normality",),
 ))
 
@@ -396,7 +401,7 @@ CLUSTERING = _add(On[challenge.Clustered](
     when=lambda e: e.found.widening >= 1.2,
     serious=lambda e: e.found.widening >= 1.5 or e.found.changes,
     offers=lambda e: e.offer, changes=lambda e: e.found.changes,
-    explains=lambda e: [("duplicate_id", e.found.column)],
+    explains=lambda e: [("duplicate_id", e.found.column), ("nonlinearity", "replicates")],
 ))
 HEAVY_TAILS = _add(On[Tails](
     "non_normality", 6, "challenges", lambda found: [found.challenges.tails], subject=lambda _: rows.HEAVY_TAILS,

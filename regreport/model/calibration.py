@@ -15,14 +15,16 @@ from regreport.model.curve import Curve
 from regreport.model.study import Study
 from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Ints, Mask
+from regreport.stats.distributions import f_above
 
 DETECTION, QUANTITATION = 3.3, 10
+SCATTER_P = 0.001  # that an unknown's replicates vary as the standards do
 MOST_LOWEST_ROWS = 1000
 ROUNDING = 1e-9  # of the standards' span
 
 Flag = Literal[
     "no reading", "no curve", "off the curve", "below the standards", "above the standards", "no interval",
-    "below detection", "below quantitation",
+    "below detection", "below quantitation", "readings disagree",
 ]  # fmt: skip
 
 
@@ -142,6 +144,10 @@ def _solved(study: Study, standards: Curve, readings: Readings, limits: Limits) 
     # Where the slope could be zero, the exact interval has no ends (Fieller).
     reach = np.where(np.abs(slope) > forecaster.critical * slope_error, forecaster.critical * errors, np.nan)
     flags = _flags(curve, x, reach, replicates > 0, limits)
+    scatter = mean((y - mean(y)[samples.codes]) ** 2 * weights) * replicates / (replicates - 1) / forecaster.sigma**2
+    for at in np.flatnonzero((replicates > 1) & np.isfinite(scatter)):
+        if f_above(scatter[at], int(replicates[at]) - 1, study.fit.df) < SCATTER_P:
+            flags[at].append("readings disagree")
     response, given = study.scale.back(mean(y)), _as_given(readings)
     return [
         Solved(

@@ -2,7 +2,8 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -21,7 +22,7 @@ from regreport.data.spool import Spool
 from regreport.data.table import Table
 from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
-from regreport.document import RowValues, Verdict
+from regreport.document import Report, RowValues, Verdict
 from regreport.errors import Refusal
 from regreport.judge.gates import is_within
 from regreport.published import plain
@@ -36,7 +37,7 @@ from regreport.run.overview import (
     RefusedGroup,
     RowCounts,
 )
-from regreport.run.runs import Run, report_of, single_run, title_of
+from regreport.run.runs import Run, about, report_of, single_run, title_of
 from regreport.stats.distributions import chi_squared_above
 
 
@@ -60,10 +61,7 @@ def grouped_run(
         check_exclusions(plan, Rows(loaded.table, engine).run(count_exclusions(plan)))
     inputs = msgspec.structs.replace(inputs, earlier_groups=precedent_of(inputs, "").groups)
     tables = split(loaded.table, plan.by.name, spool)
-    names = sorted(
-        (name for name in tables if name is not None),
-        key=lambda name: (len(name) if name.isdecimal() else 99, name.casefold(), name),
-    )
+    names = sorted((name for name in tables if name is not None), key=_in_natural_order)
     runs: dict[str, Run] = {}
     groups: list[FittedGroup | RefusedGroup] = []
     for done, name in enumerate(names):
@@ -146,8 +144,22 @@ def _overview(
     title, summary = f"{title_of(loaded)}, by {config.by}", groups_summary.summary(overview, config.confidence)
     sections = [*groups_section.describe(overview, config), methods.describe(inputs)]
     pages = [replace(run.report, sections=(), rows=RowValues()) for run in runs.values()]
-    report = replace(report_of(title, summary, sections, loaded, inputs, moment), enclosed=pages)
+    report = replace(
+        report_of(title, summary, sections, loaded, inputs, moment), enclosed=pages, about=about(loaded, _period(pages))
+    )
     return Run(inputs, moment, plain(overview), report, Digest(title, overview.verdict, used), groups=runs)
+
+
+def _period(pages: Sequence[Report]) -> str | None:
+    periods = Counter(page.about.get("Period") for page in pages)
+    ((commonest, groups),) = periods.most_common(1)
+    return commonest and commonest + (f", in {groups:,} of {len(pages):,} groups" if len(periods) > 1 else "")
+
+
+def _in_natural_order(name: str) -> tuple[list[str | int], str]:
+    """H2 before H10."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], name
 
 
 def _judged(overview: Overview, gates: Gates) -> Overview:

@@ -19,7 +19,7 @@ from regreport.document import Report, Section, Summary, Whereabouts
 from regreport.monitor.snapshot import StoredCoefficient
 from regreport.render.look import Look
 from regreport.run import methods
-from regreport.wording import sentences
+from regreport.wording import listing, sentences
 
 INDEXED_COEFFICIENTS = 6
 
@@ -61,7 +61,14 @@ def title_of(loaded: Loaded) -> str:
 
 
 def about(loaded: Loaded, period: str | None = None) -> dict[str, str]:
-    facts = {"Data": loaded.table.reading.name, "Period": period, "Owner": loaded.plan.config.document.owner}
+    config = loaded.plan.config
+    facts = {
+        "Data": loaded.table.reading.name,
+        "Period": period,
+        "Weights": config.weights,
+        "Errors clustered by": listing(config.clusters),
+        "Owner": config.document.owner,
+    }
     return {name: value for name, value in facts.items() if value}
 
 

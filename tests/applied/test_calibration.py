@@ -140,3 +140,11 @@ def test_a_file_of_readings_is_hashed_and_its_folder_is_not_shown(tmp_path, cli)
 def test_refusals(settings, said):
     with pytest.raises(regreport.Refusal, match=said):
         solve(LINE.assign(w=range(1, 9)), **{"rows": [{"y": 50}], **settings})
+
+
+def test_replicates_that_disagree_are_flagged():
+    standards = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": [10.1, 19.8, 30.1, 40.2, 49.9, 60.0]})
+    rows = [{"id": name, "y": y} for name, y in (("A", 30), ("A", 45), ("B", 30), ("B", 30.2))]
+    found = results(standards, ["x"], solve={"for": "x", "rows": rows})
+    assert ["readings disagree" in own["flags"] for own in found["solved"]] == [True, False]
+    assert finding(found, "replicates")["severity"] == "serious"

@@ -63,3 +63,14 @@ def test_a_label_written_as_numbers_is_offered_as_levels():
     offer = yaml.safe_load(finding(results(table, **config), "omitted_variable")["yaml"])
     slope = least_squares(table.y, table.a, *(table.firm == firm for firm in range(1, 20)))[1]
     assert estimates(results(table, **config | offer))["a"] == pytest.approx(slope)
+
+
+def test_errors_are_clustered_by_the_professor_and_not_by_a_rating():
+    found = results(public("openintro", "evals"), ["bty_avg", "gender"], "score", focus=["bty_avg"])
+    assert finding(found, "clustering")["subject"] == "prof_id"
+
+
+def test_an_interaction_must_hold_under_the_declared_errors():
+    table = public("nlme", "RatPupWeight")
+    found = results(table, ["Treatment", "sex", "Lsize"], "weight", errors={"cluster": "Litter"})
+    assert finding(found, "interaction") is None

@@ -68,6 +68,7 @@ CODES_AND_RANKS = {
     "EXTRAPOLATION": ("extrapolation", 0),
     "DEFAULT_WEIGHT": ("extrapolation", 0),
     "FOCUS_IN_ONE_CLUSTER": ("few_clusters", 8),
+    "SCATTERED_READINGS": ("replicates", 8),
     "RATHER_FEW_CLUSTERS": ("few_clusters", 0),
     "LEVEL_IN_ONE_CLUSTER": ("few_clusters", 0),
     "UNCENTRED_POWERS": ("uncentred_powers", 0),
@@ -418,8 +419,9 @@ def test_slopes_that_differ():
 def test_weights():
     graded(
         rules.WEIGHTS,
-        stub(changes=[], narrowing=below(0.2), to_predict=False),
+        stub(changes=[], narrowing=below(0.2), to_predict=False, has_robust_errors=False),
         case(CAUTION),
+        case(CAUTION, narrowing=0.2, has_robust_errors=True),
         case(SERIOUS, narrowing=0.2),
         case(SERIOUS, changes=changed("gained")),
         case(SERIOUS, to_predict=True),

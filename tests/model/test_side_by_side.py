@@ -57,3 +57,11 @@ def test_a_focus_that_interacts_has_its_effect_in_every_level():
     rows = table_of(analyse(table, ["a", "g", "a:g"], focus=["a"]), "effect-by-level-1").rows
     slopes = {level: least_squares(own.y, own.a)[1] for level, own in table.groupby("g")}
     assert {row[0]: row[2].value for row in rows} == pytest.approx(slopes)
+
+
+def test_a_model_in_which_the_focus_varies_is_not_given_one_effect():
+    models = {"alone": {"predictors": ["a"]}, "adjusted": {"predictors": ["a", "g"]}}
+    result = analyse(linear(), ["a", "g", "a:g"], focus=["a"], models=models)
+    table = table_of(result, "focus-by-model")
+    assert (len(table.heads), [row[0] for row in table.rows]) == (2, ["alone", "adjusted"])
+    assert [row[0] for row in result._run.report.summary.tables[0].rows] == ["p", "q", "r"]

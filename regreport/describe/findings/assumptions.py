@@ -83,7 +83,7 @@ def _forecast(e: Ahead, found: Measures) -> Said:
         f"{percent(e.score.coverage)} of the last {e.score.rows:,}.",
         f"Of those rows, {percent(e.score.extrapolated)} are extrapolations." if e.score.extrapolated >= 0.1 else None,
     )
-    return message, "Do not forecast with this model. Model the changes between periods, or add what drives the trend."
+    return message, "Find out what changed in those rows before you forecast with this model."
 
 
 @words_for(rules.FAR_TOO_FEW_CLUSTERS)

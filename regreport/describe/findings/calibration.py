@@ -57,3 +57,9 @@ def _unsolved(e: Unknowns, _: Measures) -> Said:
     named = listing(f"{own.id} ({own.flags[0]})" for own in e.unsolved)
     message = f"{count(len(e.unsolved), 'unknown has', 'unknowns have')} no value, or no interval: {named}."
     return message, "Check that each has its response, other inputs and weight, and that the curve has a clear slope."
+
+
+@words_for(rules.SCATTERED_READINGS)
+def _scattered_readings(ids: list[str], _: Measures) -> Said:
+    message = f"The readings of {listing(ids)} differ from each other far more than the standards' scatter allows."
+    return message, "Do not report the result or its interval. Measure again."

@@ -167,7 +167,7 @@ def _limited_response(e: Limited, found: Measures) -> Said:
     at_bound = f"{percent(own.share_at_bound)} of the rows are at {short(own.bound)}"
     beyond = f"outside 0 to {short(own.ceiling)}" if own.ceiling and e.kind != "count" else "below zero"
     facts = {
-        "count": f"{name} looks like a small count" + (f": {at_bound}." if own.share_at_bound >= 0.2 else "."),
+        "count": f"{name} looks like a count" + (f": {at_bound}." if own.share_at_bound >= 0.2 else "."),
         "bound": f"{name} has a bound: {at_bound}.",
         "proportion": f"{name} looks like a {'proportion' if own.ceiling == 1 else 'percentage'}.",
     }

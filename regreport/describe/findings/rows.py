@@ -9,7 +9,10 @@ from regreport.judge import rules
 from regreport.judge.row_evidence import Exact, Outliers, Pull
 from regreport.measures import Measures
 from regreport.model.study import Study
-from regreport.wording import listing, p_clause, percent, sentences
+from regreport.wording import listing, p_clause, percent, sentences, supported
+
+MENTIONED_SHIFT = 0.1
+_SAME = "the coefficients tell the same story"
 
 
 @words_for(rules.OUTLIER)
@@ -18,12 +21,12 @@ def _outlier(e: Outliers, found: Measures) -> Said:
     if e.id is None:
         named = phrases.rows(study, (row.id for row in e.rows))
         return (
-            f"{e.count:,} rows lie far from the model, most of all {named}. {_without(e)}",
+            f"{e.count:,} rows lie far from the model, most of all {named}. {_without(e, found)}",
             "Check those records. If they are right, the errors have heavy tails or a predictor is missing.",
         )
     message = f"Check {phrases.called(study, e.id)}: {_gap(e.rows[0], study)}."
     action = f"If the record is wrong, correct it{', or exclude it with the reason' if e.exclusion else ''}."
-    return sentences(message, _without(e)), action
+    return sentences(message, _without(e, found)), action
 
 
 def _gap(row: Row, study: Study) -> str:
@@ -34,18 +37,33 @@ def _gap(row: Row, study: Study) -> str:
     return f"{subject} {phrases.amount(study, abs(gap))} {'above' if gap > 0 else 'below'} what the model predicts"
 
 
-def _without(e: Outliers) -> str:
+def _without(e: Outliers, found: Measures) -> str:
     if e.deletion is None:
         return "Among so many rows, the fit hardly notices."
     them = "it" if e.total == 1 else f"the {e.total:,} outliers"
     moved = e.deletion.changes or e.deletion.marginal_changes
-    effect = phrases.change(moved[0]) if moved else "the coefficients tell the same story"
+    effect = phrases.change(moved[0]) if moved else _shift(e.deletion, found)
     if e.sigma_fall >= rules.SERIOUS_FALL:
-        effect += f", {'and' if moved else 'but'} the residual standard error falls by {percent(e.sigma_fall)}"
+        effect += (
+            f", {'but' if effect == _SAME else 'and'} the residual standard error falls by {percent(e.sigma_fall)}"
+        )
     return sentences(
         f"Without {them}, {effect}.",
         f"The other rows then show an uneven spread ({p_clause(e.hidden_spread.p)})." if e.hidden_spread else None,
+        (f"The criteria are judged with {'it' if e.total == 1 else 'them'} in.")
+        if found.study.config.gates.require
+        else None,
     )
+
+
+def _shift(deletion: Deletion, found: Measures) -> str:
+    """Where no sign or test changes, the clear estimate that moves most, if by enough to mention."""
+    pairs = zip(found.challenges.declared, deletion.estimates, strict=True)
+    clear = [(abs(new.estimate / old.estimate - 1), old, new) for old, new in pairs if old.p < found.study.alpha]
+    share, old, new = max(clear, key=lambda own: own[0], default=(0, None, None))
+    if old is None or new is None or not share > MENTIONED_SHIFT:
+        return _SAME
+    return f"{old.name} goes from {supported(old.estimate, old.std_error)} to {supported(new.estimate, old.std_error)}"
 
 
 @words_for(rules.INFLUENTIAL_PAIR)
