@@ -64,6 +64,29 @@ def test_workers_give_the_same_results_even_if_one_dies(cluster, tmp_path):
     assert not list(mismatches(analyze(config).to_dict(), shared, 1e-10, wording=True))
 
 
+def test_workers_read_a_folder_even_if_one_dies(cluster, tmp_path, monkeypatch):
+    client, victim = cluster
+    table = linear(24_000).assign(unused=np.arange(24_000) % 7)
+    (tmp_path / "rows").mkdir()
+    for number in range(12):
+        table[2_000 * number : 2_000 * (number + 1)].to_parquet(tmp_path / f"rows/{number}.parquet", index=False)
+    config = {"data": str(tmp_path / "rows"), "response": "y", "predictors": ["a", "b"]}
+    alone = analyze(config).to_dict()
+    file = load_config(config | {"engine": {"dask": client.scheduler.address}})
+
+    def progress(what, done, steps):
+        if (what, done) == ("Reading the data", 4):
+            victim.kill()
+
+    # This process could now neither read a row nor hash a file.
+    monkeypatch.delattr("regreport.data.sources.assembly.Assembly.batches")
+    monkeypatch.setattr("regreport.data.sources.files.Files.watch", None)
+    with spool_for(file) as spool:
+        shared = compute(file, Look(), spool, progress=progress).results
+    assert victim.poll() is not None
+    assert not list(mismatches(alone, shared, 1e-10, wording=True))
+
+
 def test_an_unreachable_scheduler_gets_a_clear_error(monkeypatch):
     monkeypatch.setattr("regreport.data.engine.CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:

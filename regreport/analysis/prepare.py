@@ -56,12 +56,12 @@ class Prepared:
     held_out: Rows | None
 
 
-def load(file: ConfigFile, spool: Spool, frame: object | None = None) -> Loaded:
+def load(file: ConfigFile, spool: Spool, frame: object | None = None, engine: Engine | None = None) -> Loaded:
     """The source is read here, once."""
     check_codes(file)
     source = open_source(file.config.source, file.folder, spool, frame)
     plan = make_plan(file, Names(source.names, file.config.derive, source.other_headers))
-    table = source.read(plan.wanted(), plan.unused(), file.config.seed)
+    table = source.read(plan.wanted(), plan.unused(), file.config.seed, engine)
     plan = settle(plan, table)
     check_dates(plan)
     ask_about_columns(plan)

@@ -36,6 +36,7 @@ class Engine:
     width: int = 1
     progress: Progress = silent
     passes: int = 0
+    is_cluster: bool = False
 
     def map(self, summarise: Callable[[Part], T], parts: Sequence[Part]) -> Iterator[T]:
         """In the parts' order, with few enough under way that waiting summaries stay small."""
@@ -114,4 +115,4 @@ def _dask_engine(address: str, stack: ExitStack, progress: Progress) -> Engine:
     def submit(summarise: Callable[[Part], Any], part: Part) -> Any:
         return client.submit(summarise, part, pure=False)
 
-    return Engine(submit, sum(client.nthreads().values()), progress)
+    return Engine(submit, sum(client.nthreads().values()), progress, is_cluster=True)

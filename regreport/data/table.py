@@ -3,11 +3,14 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import pyarrow as pa
 
 from regreport.config.schema import Kind
+
+if TYPE_CHECKING:
+    from regreport.data.engine import Engine
 
 # Every batch carries this int64 column: the data row's number, from 1. No header can hold a NUL.
 ROW = "\0row"
@@ -91,10 +94,17 @@ class Source(Protocol):
     def other_headers(self) -> Mapping[str, int]:
         """The words in other rows that could be the header, each with its `header_row`."""
 
-    def read(self, wanted: Mapping[str, Kind | None], optional: Collection[str] = (), seed: int = 0) -> Table:
+    def read(
+        self,
+        wanted: Mapping[str, Kind | None],
+        optional: Collection[str] = (),
+        seed: int = 0,
+        engine: "Engine | None" = None,
+    ) -> Table:
         """Read these columns, once, each as the given kind or else as its values show.
 
         An `optional` column goes into the table's `spare`, is left out if it cannot be read, and changes nothing else.
+        If the `engine` is a cluster, its workers read the files.
         """
 
 

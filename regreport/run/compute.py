@@ -48,7 +48,8 @@ def compute(
     moment, baselines = now(), Baselines(file, is_kept, is_trial=data is not None)
     with start_engine(file.config.engine.dask, progress) as engine:
         progress("Reading the data", 0, 1)
-        loaded = load(with_data(file, data), spool) if isinstance(data, Path) else load(file, spool, data)
+        source, frame = (with_data(file, data), None) if isinstance(data, Path) else (file, data)
+        loaded = load(source, spool, frame, engine)
         inputs = record_inputs(file, loaded, look, as_of or moment.date(), data is not None)
         return run_loaded(loaded, spool, engine, inputs, baselines.precedent, moment)
 

@@ -1,11 +1,10 @@
 """Files, databases and DataFrames, each read into the same typed batches."""
 
-from functools import partial
 from pathlib import Path
 
 from regreport.config.schema import DataSettings
 from regreport.data.sources.assemble import RawSource
-from regreport.data.sources.files import find_files, open_file
+from regreport.data.sources.files import find_files
 from regreport.data.spool import Spool
 from regreport.data.table import Source
 from regreport.errors import Refusal
@@ -26,6 +25,4 @@ def open_source(settings: DataSettings, folder: Path, spool: Spool, frame: objec
     if not settings.path:
         raise Refusal("The config names no data. Add a line such as 'data: sales.csv', or give --data or a DataFrame.")
     files = find_files(settings.path, folder)
-    pairs = zip(files.paths.items(), files.partitions, strict=True)
-    first, *others = (partial(open_file, path, name, partition, settings) for (name, path), partition in pairs)
-    return RawSource(files.name, first(), files.watch, settings, spool, others)
+    return RawSource(files.name, files.each[0].open(settings), files.watch, settings, spool, files)

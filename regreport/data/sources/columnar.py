@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 from regreport.config.schema import DataSettings
 from regreport.data.sources.frames import text_columns
 from regreport.data.sources.periods import with_periods_read
-from regreport.data.sources.raw import Chunk, Opened, Request, Style, chunk_rows
+from regreport.data.sources.raw import Chunk, Opened, Request, Span, Style, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
 _BUFFER_BYTES = 2**20
+SPAN_ROWS = 500_000
 
 
-def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
+def open_columnar(path: Path, name: str, settings: DataSettings, groups: range | None = None) -> Opened:
+    """`groups` are the row groups to read, if not all."""
     is_parquet = path.suffix.lower() in (".parquet", ".pq")
     with _reading(path, name) as file:
         schema = _parquet(file).schema_arrow if is_parquet else _feather(file, []).schema
@@ -27,7 +29,8 @@ def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
     def chunks(request: Request) -> Iterator[Chunk]:
         places, step = sorted(request), chunk_rows(len(request))
         with _reading(path, name) as file:
-            for batch in _parquet_batches(file, places, step) if is_parquet else _feather_batches(file, places):
+            batches = _parquet_batches(file, places, step, groups) if is_parquet else _feather_batches(file, places)
+            for batch in batches:
                 columns = dict(zip(places, batch.columns, strict=True))
                 damaged = {place: damage for place, array in columns.items() if (damage := _damage(array, name))}
                 for start in range(0, batch.num_rows, step):
@@ -38,7 +41,13 @@ def open_columnar(path: Path, name: str, settings: DataSettings) -> Opened:
                     }
                     yield Chunk(arrays, damaged=damaged)
 
-    return Opened(name, names, chunks, text_columns(schema), Style(typed=True))
+    def spans() -> list[Span]:
+        with _reading(path, name) as file:
+            if is_parquet:
+                return _parquet_spans(_parquet(file))
+            return [Span(sum(batch.num_rows for batch in _feather_batches(file, [0])))]
+
+    return Opened(name, names, chunks, text_columns(schema), Style(typed=True), spans=spans)
 
 
 @contextmanager
@@ -75,12 +84,28 @@ def _parquet(file: pa.NativeFile) -> "pa.parquet.ParquetFile":
     )
 
 
-def _parquet_batches(file: pa.NativeFile, places: list[int], rows: int) -> Iterator[pa.RecordBatch]:
+def _parquet_spans(parquet: "pa.parquet.ParquetFile") -> list[Span]:
+    """Runs of whole row groups, each of at least SPAN_ROWS rows unless the file has fewer."""
+    count, left = parquet.num_row_groups, parquet.metadata.num_rows
+    if _plain_categories(parquet.schema_arrow):  # every span would read the whole column for its levels
+        return [Span(left)]
+    spans, start, rows = [], 0, 0
+    for group in range(count):
+        rows += parquet.metadata.row_group(group).num_rows
+        if SPAN_ROWS <= rows <= left - SPAN_ROWS:
+            spans.append(Span(rows, range(start, group + 1), is_first=start == 0, is_last=False))
+            start, rows, left = group + 1, 0, left - rows
+    return [*spans, Span(rows, range(start, count), is_first=start == 0)]
+
+
+def _parquet_batches(
+    file: pa.NativeFile, places: list[int], rows: int, groups: range | None
+) -> Iterator[pa.RecordBatch]:
     parquet = _parquet(file)
     every = parquet.schema_arrow.names
     names = [every[place] for place in places]
     categories = _lost_categories(parquet, names)
-    for group in range(parquet.num_row_groups):
+    for group in groups or range(parquet.num_row_groups):
         for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names))):
             first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
             arrays = {name: batch.column(first[name]) for name in names}
@@ -91,21 +116,29 @@ def _parquet_batches(file: pa.NativeFile, places: list[int], rows: int) -> Itera
 
 
 def _lost_categories(parquet: "pa.parquet.ParquetFile", names: list[str]) -> dict[str, tuple[pa.Array, bool]]:
-    """The levels of each pandas category that is not of texts, and whether they are ordered.
+    """The levels of each of these columns that was a category, and whether they are ordered."""
+    schema, found = parquet.schema_arrow, {}
+    for name, ordered in _plain_categories(schema).items():
+        if name in names:
+            levels = pa.nulls(0, schema.field(name).type)
+            for batch in parquet.iter_batches(columns=[name]):
+                levels = pa.concat_arrays([levels, batch.column(0).drop_null()]).unique()
+            found[name] = levels.sort(), ordered
+    return found
+
+
+def _plain_categories(schema: pa.Schema) -> dict[str, bool]:
+    """Each pandas category that is not of texts, and whether it is ordered.
 
     Parquet gives such a column back as plain values, and only pandas' metadata says what it was.
     """
-    schema, found = parquet.schema_arrow, {}
-    for column in (schema.pandas_metadata or {}).get("columns", ()):
-        name = column.get("field_name")
-        if column.get("pandas_type") != "categorical" or name not in names or schema.names.count(name) > 1:
-            continue
-        if pa.types.is_primitive(kind := schema.field(name).type):
-            levels = pa.nulls(0, kind)
-            for batch in parquet.iter_batches(columns=[name]):
-                levels = pa.concat_arrays([levels, batch.column(0).drop_null()]).unique()
-            found[name] = levels.sort(), bool(column["metadata"]["ordered"])
-    return found
+    return {
+        name: bool(column["metadata"]["ordered"])
+        for column in (schema.pandas_metadata or {}).get("columns", ())
+        if column.get("pandas_type") == "categorical"
+        and schema.names.count(name := column.get("field_name")) == 1
+        and pa.types.is_primitive(schema.field(name).type)
+    }
 
 
 def _feather(file: pa.NativeFile, places: list[int]) -> pa.ipc.RecordBatchFileReader:

@@ -18,7 +18,7 @@ from regreport.cores import cores
 from regreport.data.arrays import among, contiguous, of_texts
 from regreport.data.sources.layout import HEAD_ROWS, find_layout
 from regreport.data.sources.numbers import decimal_in_rows
-from regreport.data.sources.raw import Chunk, Opened, Request, Style
+from regreport.data.sources.raw import Chunk, Opened, Request, Span, Style
 from regreport.data.sources.records import DELIMITERS, Record, Shape, find_delimiter, records
 from regreport.data.sources.text import LONGEST_ROW, TextFile, count_byte, count_lines, end_of_lines, holds
 from regreport.data.table import SPACE
@@ -48,7 +48,15 @@ def open_delimited(path: Path, name: str, settings: DataSettings) -> Opened:
     style = _style(delimiter, cells[layout.first_row :], _unquoted_columns(body, named))
     others = {word: rows[at].line for word, at in layout.other_headers.items()}
     return Opened(
-        name, layout.names, reader.chunks, layout.captions, style, reader.notes, reader.skipped, other_headers=others
+        name,
+        layout.names,
+        reader.chunks,
+        layout.captions,
+        style,
+        reader.notes,
+        reader.skipped,
+        other_headers=others,
+        spans=reader.spans,
     )
 
 
@@ -110,6 +118,10 @@ class _Reader:
         between = DELIMITERS.get(self.shape.delimiter, f"'{self.shape.delimiter}'")
         header = f"with the header on line {self.shape.header.line}"
         self.notes.append(f"{self.file.encoding} text, separated by {between}, {header}.")
+
+    def spans(self) -> list[Span]:
+        """Most often, each line is a row."""
+        return [Span(sum(map(count_lines, filter(None, self._blocks()))))]
 
     def _blocks(self) -> Iterator[bytes]:
         """Each holds whole rows."""

@@ -7,7 +7,7 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def _format(path: Path) -> str | None:
     return next((name for name, extensions in _FORMATS.items() if _extension(path) in extensions), None)
 
 
-def open_file(path: Path, name: str, partition: Partition, settings: DataSettings) -> Opened:
+def open_file(path: Path, name: str, partition: Partition, settings: DataSettings, groups: range | None) -> Opened:
     if _extension(path) in _DATABASES:
         raise Refusal(f"{name} is a database. Give a query with it: data: {{path: {name}, sql: select * from TABLE}}")
     kind = _format(path) or "delimited"
@@ -48,16 +48,37 @@ def open_file(path: Path, name: str, partition: Partition, settings: DataSetting
         raise Refusal(f"{name} is not a workbook, so it has no sheet. Remove data.sheet.")
     # Only the reader in use is imported.
     reader = importlib.import_module(f"regreport.data.sources.{kind}")
-    opened: Opened = getattr(reader, f"open_{kind}")(path, name, settings)
+    opened: Opened = getattr(reader, f"open_{kind}")(path, name, settings, *([groups] if groups else []))
     return with_partition(opened, partition)
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """One file as it was found. It can be sent to a worker."""
+
+    name: str  # to show
+    path: Path
+    state: tuple[int, ...] | None
+    partition: Partition
+
+    def open(self, settings: DataSettings, groups: range | None = None) -> Opened:
+        return open_file(self.path, self.name, self.partition, settings, groups)
+
+    def sha256(self, is_stopped: Callable[[], bool] = lambda: False) -> str:
+        digest, buffer = hashlib.sha256(), memoryview(bytearray(2**22))
+        with self.path.open("rb", buffering=0) as file:
+            while not is_stopped() and (size := file.readinto(buffer)):
+                digest.update(buffer[:size])
+        return digest.hexdigest()
+
+    def is_as_found(self) -> bool:
+        return _state(self.path) == self.state
 
 
 @dataclass(frozen=True)
 class Files:
     name: str
-    paths: dict[str, Path]  # by the name to show
-    states: list[tuple[int, ...] | None]
-    partitions: list[Partition]
+    each: list[DataFile]
 
     @contextmanager
     def watch(self) -> Iterator[Callable[[], str]]:
@@ -65,7 +86,7 @@ class Files:
         stop = threading.Event()
         with self.unchanged(), ThreadPoolExecutor(1) as pool:
             try:
-                yield pool.submit(self._sha256, stop).result
+                yield pool.submit(self.sha256, (file.sha256(stop.is_set) for file in self.each)).result
             finally:
                 stop.set()
 
@@ -79,22 +100,16 @@ class Files:
             raise
         self._check_unchanged()
 
-    def _sha256(self, stop: threading.Event) -> str:
-        digests, buffer = [], memoryview(bytearray(2**22))
-        for path in self.paths.values():
-            digest = hashlib.sha256()
-            with path.open("rb", buffering=0) as file:
-                while not stop.is_set() and (size := file.readinto(buffer)):
-                    digest.update(buffer[:size])
-            digests.append(digest.hexdigest())
-        if any(self.partitions):
-            digests.append(repr(self.partitions))
+    def sha256(self, of_each: Iterable[str]) -> str:
+        digests, partitions = list(of_each), [file.partition for file in self.each]
+        if any(partitions):
+            digests.append(repr(partitions))
         return digests[0] if len(digests) == 1 else hashlib.sha256("\n".join(digests).encode()).hexdigest()
 
     def _check_unchanged(self) -> None:
-        for (name, path), state in zip(self.paths.items(), self.states, strict=True):
-            if _state(path) != state:
-                raise Refusal(f"{name} changed while it was being read. Run again once it is fully written.")
+        for file in self.each:
+            if not file.is_as_found():
+                raise Refusal(f"{file.name} changed while it was being read. Run again once it is fully written.")
 
 
 def find_files(text: str, folder: Path) -> Files:
@@ -120,11 +135,12 @@ def find_files(text: str, folder: Path) -> Files:
     # A pattern's partitions are those below its last folder that is spelt out.
     top = next(each for each in (path, *path.parents) if each.is_dir())
     partitions = partitions_of(Path(os.path.relpath(each, top)) for each in named.values())
-    return Files(name, named, [_state(each) for each in named.values()], partitions)
+    pairs = zip(named.items(), partitions, strict=True)
+    return Files(name, [DataFile(shown, each.absolute(), _state(each), keys) for (shown, each), keys in pairs])
 
 
 def one_file(path: Path) -> Files:
-    return Files(path.name, {path.name: path}, [_state(path)], [{}])
+    return Files(path.name, [DataFile(path.name, path, _state(path), {})])
 
 
 def _matching(text: str, folder: Path) -> list[Path]:

@@ -40,6 +40,16 @@ class Style:
 
 
 @dataclass(frozen=True)
+class Span:
+    """Rows of one file that can be read without the others. By default, all of them."""
+
+    rows: int = 0  # as far as is known before they are read
+    groups: range | None = None  # of a Parquet file's row groups
+    is_first: bool = True
+    is_last: bool = True
+
+
+@dataclass(frozen=True)
 class Opened:
     """One file, frame or query. `notes` and `skipped` grow as `chunks` reads."""
 
@@ -53,6 +63,7 @@ class Opened:
     labels: Mapping[int, str] = field(default_factory=dict)
     line_word: str = "line"
     other_headers: Mapping[str, int] = field(default_factory=dict)
+    spans: Callable[[], list[Span]] | None = None  # for the formats that workers read
 
 
 class BadValue(Exception):

@@ -1,5 +1,6 @@
 """The columns that no term uses, kept for a seeded sample of the rows. They never cause a refusal."""
 
+import copy
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -28,6 +29,7 @@ class _Piece:
     draws: Floats
     style: Style
     places: dict[str, int]
+    file: str
 
     def below(self, limit: float) -> "_Piece":
         kept = np.flatnonzero(self.draws <= limit)
@@ -58,13 +60,28 @@ class SpareSampler:
         self._most = min(max(CELLS // max(len(names), 1), LEAST_ROWS), MOST_ROWS)
         self._limit = 1.0
         self._pieces: list[_Piece] = []
-        self._style, self._places = Style(), dict[str, int]()
+        self._file, self._style, self._places = "", Style(), dict[str, int]()
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Of the columns that have been readable so far."""
+        return self._names
+
+    def fork(self) -> "SpareSampler":
+        """For later rows, whose sample is then given to `add`."""
+        fork = copy.copy(self)
+        fork._names, fork._pieces = list(self._names), []
+        return fork
+
+    def add(self, later: "SpareSampler") -> None:
+        self._names = later._names
+        self._keep(later._pieces)
 
     def start_file(self, file: Opened) -> dict[str, int]:
         """Each column's place in it."""
         uses, places = Counter(file.names), {name: place for place, name in enumerate(file.names)}
         found = {name: name if name in places else match_name(name, file.names) for name in self._names}
-        self._style = file.style
+        self._file, self._style = file.name, file.style
         self._places = {name: places[own] for name, own in found.items() if own and uses[own] == 1}
         return self._places
 
@@ -77,17 +94,14 @@ class SpareSampler:
         if not self._places:
             return batch
         draws = seeded_uniform(to_values(batch[ROW], np.int64), self._seed)
-        self._pieces.append(
-            _Piece(
-                batch.select([*(name for name in batch.schema.names if name in self._places), ROW]),
-                draws,
-                self._style,
-                self._places,
-            ).below(self._limit)
-        )
+        own = batch.select([*(name for name in batch.schema.names if name in self._places), ROW])
+        self._keep([_Piece(own, draws, self._style, self._places, self._file)])
+        return batch.select([name for name in batch.schema.names if name not in self._places])
+
+    def _keep(self, pieces: Iterable[_Piece]) -> None:
+        self._pieces += [piece.below(self._limit) for piece in pieces]
         if sum(len(piece.draws) for piece in self._pieces) > 1.5 * self._most:
             self._thin()
-        return batch.select([name for name in batch.schema.names if name not in self._places])
 
     def _thin(self) -> None:
         draws = np.concatenate([piece.draws for piece in self._pieces])
@@ -110,7 +124,7 @@ class SpareSampler:
             return None
         reader, arrays = ColumnReader(kind, settings), []
         try:
-            for _, alike in itertools.groupby(self._pieces, lambda own: (id(own.places), own.batch[name].type)):
+            for _, alike in itertools.groupby(self._pieces, lambda own: (own.file, own.batch[name].type)):
                 pieces = list(alike)
                 reader.start_file(pieces[0].style, pieces[0].places[name] in pieces[0].style.bare)
                 array = reader.convert(pa.concat_arrays([piece.batch[name] for piece in pieces]))

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from regreport.data.arrays import decoded, matches, of_numpy, of_texts, text_bytes, to_floats
 from regreport.data.sources.columns import is_text
-from regreport.data.sources.raw import Chunk, Opened
+from regreport.data.sources.raw import Chunk
 from regreport.errors import Refusal
 from regreport.stats.arrays import Floats
 
@@ -70,8 +70,11 @@ def _has_caption(levels: frozenset[str]) -> bool:
 class Totals:
     """For the typed batches of one file."""
 
-    def __init__(self, opened: Opened, names: Sequence[str]) -> None:
-        self._opened, self._names = opened, names
+    def __init__(self, file: str, names: Sequence[str]) -> None:
+        self._file, self._names = file, names
+        self.dropped = 0  # by the last call of `removed`, as are the next two
+        self._added: list[tuple[int, Floats]] = []  # each batch's count of rows, and its sums
+        self._looked_back = False  # whether the rows above had a say
         self._rows = 0
         self._sums = np.zeros(len(names))
         self._subtotal = self._sums
@@ -79,19 +82,32 @@ class Totals:
         self._levels: set[str] = set()
         self._top: tuple[str, Floats] | None = None
 
-    def removed(self, batches: Iterable[Captioned]) -> Iterator[pa.RecordBatch]:
+    def removed(self, batches: Iterable[Captioned], ends_file: bool) -> Iterator[pa.RecordBatch]:
+        self.dropped, self._added, self._looked_back = 0, [], ends_file
         held = None
         for batch in batches:
             if held:
                 yield self._without_subtotals(held)
             held = batch
         if held:
-            yield self._without_subtotals(self._without_tail(held))
-        if self._top and _is_sum(self._top[1], self._sums - np.nan_to_num(self._top[1])) and self._rows > 3:
+            yield self._without_subtotals(self._without_tail(held) if ends_file else held)
+        top = self._top if ends_file and self._rows > 3 else None
+        if top and _is_sum(top[1], self._sums - np.nan_to_num(top[1])):
             raise Refusal(
-                f"{self._opened.name}: the first row, {self._top[0]!r}, is the total of the others, not data. "
+                f"{self._file}: the first row, {top[0]!r}, is the total of the others, not data. "
                 "Remove it, or move it to the end."
             )
+
+    def can_add(self, later: "Totals") -> bool:
+        """Whether `later` did with its batches what this would have done, though it had not seen the rows above."""
+        return not later._looked_back and later._levels <= self._levels
+
+    def add(self, later: "Totals") -> None:
+        for rows, sums in later._added:
+            self._count(rows, sums)
+
+    def _count(self, rows: int, sums: Floats) -> None:
+        self._rows, self._sums = self._rows + rows, self._sums + sums
 
     def _numbers(self, batch: pa.RecordBatch) -> list[Floats]:
         blank = np.full(batch.num_rows, np.nan)
@@ -101,6 +117,7 @@ class Totals:
         """A caption is a level of a category, unless most of its rows are sums."""
         batch, columns = captioned.batch, self._numbers(captioned.batch)
         captions = {row: caption for row, caption in sorted(captioned.captions.items()) if caption not in self._levels}
+        self._looked_back |= bool(captions)
         if self._rows == 0 and 0 in captions:
             self._top = (captions[0], _row(columns, 0))
         sums = Counter(captions[row] for row in self._subtotals(columns, captions)[0])
@@ -111,15 +128,15 @@ class Totals:
         rows, self._subtotal = self._subtotals(columns, captions)
         if odd := captions.keys() - set(rows):
             raise Refusal(
-                f"{self._opened.name}: most {captions[min(odd)]!r} rows are the sums of the rows above them, but the "
+                f"{self._file}: most {captions[min(odd)]!r} rows are the sums of the rows above them, but the "
                 f"one after {self._rows + min(odd):,} other rows is not. Remove the rows that are not data."
             )
         if rows:
             self._summaries.update(captions.values())
-            self._opened.skipped["totals row"] += len(rows)
+            self.dropped += len(rows)
             batch = batch.take(of_numpy(np.delete(np.arange(batch.num_rows), rows)))
-        self._sums = self._sums + _sums(self._numbers(batch) if rows else columns, 0, batch.num_rows)
-        self._rows += batch.num_rows
+        self._added.append((batch.num_rows, _sums(self._numbers(batch) if rows else columns, 0, batch.num_rows)))
+        self._count(*self._added[-1])
         return batch
 
     def _subtotals(self, columns: list[Floats], captions: dict[int, str]) -> tuple[list[int], Floats]:
@@ -144,7 +161,7 @@ class Totals:
         self._check_nothing_follows(columns, captions, start)
         if end > 0 and end - 1 not in captions and self._is_bare_total(columns, end - 1):
             end -= 1
-        self._opened.skipped["totals row"] += batch.num_rows - end
+        self.dropped += batch.num_rows - end
         return Captioned(batch.slice(0, end), {row: text for row, text in captions.items() if row < end})
 
     def _check_nothing_follows(self, columns: list[Floats], captions: dict[int, str], end: int) -> None:
@@ -157,7 +174,7 @@ class Totals:
             values, sums = _row(columns, row), self._sums + _sums(columns, 0, row)
             if _is_sum(values, sums / above if re.fullmatch(rf"(?i)\W*({_MEAN})\W*", caption) else sums):
                 raise Refusal(
-                    f"{self._opened.name}: the row {caption!r} sums up the rows above it, and more rows follow. "
+                    f"{self._file}: the row {caption!r} sums up the rows above it, and more rows follow. "
                     "Remove the rows at the end that are not data."
                 )
 
@@ -175,7 +192,7 @@ class Totals:
         for caption, _ in rows:
             if re.fullmatch(rf"(?i)\W*({_TOTAL}|{_MEAN}|median|overall|m(in|ax)imum)\W*", caption):
                 raise Refusal(
-                    f"{self._opened.name}: the row {caption!r} at the end may sum up the others, but its numbers are "
+                    f"{self._file}: the row {caption!r} at the end may sum up the others, but its numbers are "
                     "not their sums or means. Remove the row if it is not data, or else give it another name."
                 )
         return not rows
