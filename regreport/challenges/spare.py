@@ -31,6 +31,7 @@ class Spare:
     present: Mask  # among the rows of `study.spare`
     numbers: Floats | None  # of those rows, if it holds any
     codes: Ints | None  # each row's level, from 0, if it could be a label
+    places: Ints  # of each row's value among the distinct ones, in order
 
 
 def spare_columns(study: Study) -> list[Spare]:
@@ -39,7 +40,7 @@ def spare_columns(study: Study) -> list[Spare]:
     y = numbers(study.scale.base, frame)
     declared = [node for node in study.plan.declared.inputs() if not study.is_category(node)]
     known = np.column_stack([y, *(numbers(node, frame) for node in declared[:MOST_PARTS])])
-    ranked = np.column_stack([_ranks(column) for column in known.T])
+    ranked = np.array([_centred_ranks(np.unique(column, return_inverse=True)[1]) for column in known.T])
     sources = study.response.node.sources()
     by_response = np.lexsort([seeded_uniform(frame.row, study.config.seed), y])
     usable = [
@@ -62,10 +63,10 @@ def _readable(study: Study) -> Iterator[Spare]:
             continue
         repeats = len(distinct) <= len(held) / 2 or (study.is_sampled and len(distinct) < len(held))
         if isinstance(column, Labels):
-            yield from [Spare(name, present, None, codes)] if repeats else []
+            yield from [Spare(name, present, None, codes, codes)] if repeats else []
         elif not _counts_rows(column[present], study.spare.row[present]):
             is_label = repeats and bool((distinct % 1 == 0).all()) and len(distinct) > 2
-            yield Spare(name, present, column[present], codes if is_label else None)
+            yield Spare(name, present, column[present], codes if is_label else None, codes)
 
 
 def is_named_as_label(name: str) -> bool:
@@ -74,29 +75,33 @@ def is_named_as_label(name: str) -> bool:
 
 def _counts_rows(column: Floats, rows: Ints) -> bool:
     """Whole numbers that rise down the file, each once, from a small start."""
+    if (np.floor(column) != column).any():
+        return False
     in_order = column[np.argsort(rows)]
-    return bool((column % 1 == 0).all() and (np.diff(in_order) > 0).all() and in_order[0] < rows.min() + 1000)
+    return bool((np.diff(in_order) > 0).all() and in_order[0] < rows.min() + 1000)
 
 
-def _ranks(column: Floats) -> Floats:
-    _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - counts / 2)[codes], float)
+def _centred_ranks(places: Ints) -> Floats:
+    counts = np.bincount(places)
+    return np.asarray((np.cumsum(counts) - counts / 2 - len(places) / 2)[places], float)
 
 
 def _restates(spare: Spare, ranked: Floats, least: float = RESTATES) -> bool:
     """In other units, or through a function that keeps the order."""
     if spare.numbers is None:
         return False
-    own, others = _ranks(spare.numbers), ranked[spare.present]
-    own, others = own - own.mean(), others - others.mean(axis=0)
-    return bool((np.abs(own @ others) > least * np.sqrt(own @ own * (others**2).sum(axis=0))).any())
+    own, others = _centred_ranks(spare.places), ranked
+    if not spare.present.all():
+        others = ranked[:, spare.present]
+        others = others - others.mean(axis=1, keepdims=True)
+    return bool((np.abs(others @ own) > least * np.sqrt(own @ own * np.einsum("ij,ij->i", others, others))).any())
 
 
 def _is_function_of(spare: Spare, order: Ints) -> bool:
     """Chatterjee's ξ: in the order of the response, its ranks hardly jump."""
     if spare.numbers is None:
         return False
-    _, codes, counts = np.unique(spare.numbers, return_inverse=True, return_counts=True)
+    codes, counts = spare.places, np.bincount(spare.places)
     at_most, rows = np.cumsum(counts)[codes], len(codes)
     at_least = (rows - at_most + counts[codes]).astype(float)
     jumps = np.abs(np.diff(at_most[(np.cumsum(spare.present) - 1)[order[spare.present[order]]]])).sum()
@@ -106,7 +111,7 @@ def _is_function_of(spare: Spare, order: Ints) -> bool:
 def _is_namesake(spare: Spare, response: str, ranked: Floats) -> bool:
     """As price is to real_price: the same measure, adjusted."""
     shorter, longer = sorted((spare.name.casefold(), response.casefold()), key=len)
-    return len(shorter) >= 3 and shorter in longer and _restates(spare, ranked[:, :1], NAMESAKE)
+    return len(shorter) >= 3 and shorter in longer and _restates(spare, ranked[:1], NAMESAKE)
 
 
 def _is_later_reading(name: str, response: str) -> bool:
@@ -117,8 +122,7 @@ def _is_later_reading(name: str, response: str) -> bool:
 
 def _is_cut_from(spare: Spare, y: Floats) -> bool:
     """A flag or a band of the response: its levels cover ranges of that which do not overlap."""
-    codes = spare.codes if spare.numbers is None else np.unique(spare.numbers, return_inverse=True)[1]
-    assert codes is not None
+    codes = spare.places
     if codes.max() >= len(codes) / 5:
         return False
     own = y[spare.present]
@@ -132,22 +136,25 @@ def _is_cut_from(spare: Spare, y: Floats) -> bool:
 def _parts_of(y: Floats, predictors: Floats, columns: list[Spare]) -> set[str]:
     """The columns from which the response follows exactly, as a sum or as a product."""
     numeric = [own for own in columns if own.numbers is not None and own.present.mean() > 0.95]
-    whole = np.full((len(y), len(numeric)), np.nan)
+    # Column by column, as it is filled and searched.
+    table = np.full((len(y), len(numeric) + predictors.shape[1] + 1), np.nan, order="F")
     for place, own in enumerate(numeric):
-        whole[own.present, place] = own.numbers
-    table = np.column_stack([whole, predictors, y])
-    table = table[np.isfinite(table).all(axis=1)]
+        table[own.present, place] = own.numbers
+    table[:, len(numeric) :] = np.column_stack([predictors, y])
+    if not (complete := np.isfinite(table).all(axis=1)).all():
+        table = table[complete]
     parts: set[str] = set()
-    for form in (table, np.log(np.where(table > 0, table, np.nan))):
-        parts |= {numeric[place].name for place in _exact_terms(form) if place < len(numeric)}
+    lows, highs = table.min(axis=0, initial=np.inf), table.max(axis=0, initial=-np.inf)
+    head = table[: 4 * table.shape[1] + 500]  # no more rows are searched
+    for form, usable in ((head, lows < highs), (np.log(np.where(head > 0, head, np.nan)), (lows > 0) & (lows < highs))):
+        parts |= {numeric[place].name for place in _exact_terms(form, np.flatnonzero(usable)) if place < len(numeric)}
     return parts
 
 
-def _exact_terms(table: Floats) -> list[int]:
-    """The columns that give the last one exactly, if any do."""
+def _exact_terms(table: Floats, usable: Ints) -> list[int]:
+    """The usable columns that give the last one exactly, if any do."""
     if len(table) < MIN_ROWS:
         return []
-    usable = np.flatnonzero(np.isfinite(table).all(axis=0) & (table.std(axis=0) > 0))
     if len(usable) < 2 or usable[-1] != table.shape[1] - 1 or len(table) < len(usable) + 5:
         return []
     centred = table[: 4 * len(usable) + 500, usable] - table[: 4 * len(usable) + 500, usable].mean(axis=0)

@@ -14,7 +14,8 @@ from regreport.data.sources.raw import Chunk, Opened, Request, Span, Style, chun
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
-_BUFFER_BYTES = 2**20
+_BUFFER_BYTES = 2**16  # for each column
+_THREADED_ROWS = 20_000  # in shorter batches, handing each column to a thread costs more than decoding it
 SPAN_ROWS = 500_000
 
 
@@ -106,7 +107,7 @@ def _parquet_batches(
     names = [every[place] for place in places]
     categories = _lost_categories(parquet, names)
     for group in groups or range(parquet.num_row_groups):
-        for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names))):
+        for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names)), use_threads=rows > _THREADED_ROWS):
             first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
             arrays = {name: batch.column(first[name]) for name in names}
             for name, (levels, ordered) in categories.items():

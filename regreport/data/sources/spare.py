@@ -4,6 +4,7 @@ import copy
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from regreport.stats.hashing import seeded_uniform
 LEAST_ROWS = 12_000
 MOST_ROWS = 100_000
 CELLS = 1_000_000
+_SLACK = 2.5  # how many times the sample's rows may be held on the way
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,14 @@ class _Piece:
 
 def _taken(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
     """Without any column of a type from which Arrow cannot take rows."""
-    columns = {}
+    indices, columns = of_numpy(rows), {}
+    if pa.string_view() not in batch.schema.types:
+        with suppress(pa.ArrowNotImplementedError):  # in one call, which a wide table repays
+            return batch.take(indices)
     for name, array in zip(batch.schema.names, batch.columns, strict=True):
         is_view = pa.types.is_string_view(array.type)
         try:
-            columns[name] = (array.cast(pa.string()) if is_view else array).take(of_numpy(rows))
+            columns[name] = (array.cast(pa.string()) if is_view else array).take(indices)
         except pa.ArrowNotImplementedError:
             continue
     return pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
@@ -58,7 +63,7 @@ class SpareSampler:
     def __init__(self, names: Sequence[str], seed: int) -> None:
         self._names, self._seed = list(names), seed
         self._most = min(max(CELLS // max(len(names), 1), LEAST_ROWS), MOST_ROWS)
-        self._limit = 1.0
+        self._limit, self._lowest = 1.0, np.empty(0)
         self._pieces: list[_Piece] = []
         self._file, self._style, self._places = "", Style(), dict[str, int]()
 
@@ -70,7 +75,7 @@ class SpareSampler:
     def fork(self) -> "SpareSampler":
         """For later rows, whose sample is then given to `add`."""
         fork = copy.copy(self)
-        fork._names, fork._pieces = list(self._names), []
+        fork._names, fork._pieces, fork._lowest = list(self._names), [], np.empty(0)
         return fork
 
     def add(self, later: "SpareSampler") -> None:
@@ -94,48 +99,71 @@ class SpareSampler:
         if not self._places:
             return batch
         draws = seeded_uniform(to_values(batch[ROW], np.int64), self._seed)
-        own = batch.select([*(name for name in batch.schema.names if name in self._places), ROW])
+        names = list(enumerate(batch.schema.names))
+        own = batch.select([at for at, name in names if name in self._places or name == ROW])
         self._keep([_Piece(own, draws, self._style, self._places, self._file)])
-        return batch.select([name for name in batch.schema.names if name not in self._places])
+        return batch.select([at for at, name in names if name not in self._places])
 
-    def _keep(self, pieces: Iterable[_Piece]) -> None:
+    def _keep(self, pieces: Sequence[_Piece]) -> None:
+        """The limit falls at once, but rows that it has passed are dropped only now and then: that copies the rest."""
+        self._lowest = np.concatenate([self._lowest, *(own.draws[own.draws <= self._limit] for own in pieces)])
+        if len(self._lowest) > self._most:
+            self._lowest = np.partition(self._lowest, self._most - 1)[: self._most]
+            self._limit = float(self._lowest[-1])
         self._pieces += [piece.below(self._limit) for piece in pieces]
-        if sum(len(piece.draws) for piece in self._pieces) > 1.5 * self._most:
+        if sum(len(piece.draws) for piece in self._pieces) > _SLACK * self._most:
             self._thin()
 
     def _thin(self) -> None:
-        draws = np.concatenate([piece.draws for piece in self._pieces])
-        if len(draws) > self._most:
-            self._limit = float(np.partition(draws, self._most - 1)[self._most - 1])
         self._pieces = [own for piece in self._pieces if len((own := piece.below(self._limit)).draws)]
 
     def finished(self, settings: DataSettings) -> Spare:
         if not self._pieces:
             return Spare()
         self._thin()
-        read = {name: own for name in self._names if (own := self._converted(name, settings))}
+        runs = [
+            _joined(list(run)) for _, run in itertools.groupby(self._pieces, lambda own: (own.file, own.batch.schema))
+        ]
+        read = {name: own for name in self._names if (own := _converted(name, runs, settings))}
         rows = pa.concat_arrays([piece.batch[ROW] for piece in self._pieces])
         batch = pa.RecordBatch.from_arrays([*(array for _, array in read.values()), rows], [*read, ROW])
         return Spare({name: column for name, (column, _) in read.items()}, batch)
 
-    def _converted(self, name: str, settings: DataSettings, kind: Kind | None = None) -> tuple[Column, pa.Array] | None:
-        """None for a column that cannot be read, that some file lacks, or that is empty."""
-        if any(name not in piece.batch.schema.names for piece in self._pieces):
-            return None
-        reader, arrays = ColumnReader(kind, settings), []
-        try:
-            for _, alike in itertools.groupby(self._pieces, lambda own: (own.file, own.batch[name].type)):
-                pieces = list(alike)
-                reader.start_file(pieces[0].style, pieces[0].places[name] in pieces[0].style.bare)
-                array = reader.convert(pa.concat_arrays([piece.batch[name] for piece in pieces]))
-                arrays.append(decoded(array) if reader.kind else pa.nulls(len(array)))
-        except AmbiguousValue:
-            return self._converted(name, settings, "category")
-        except BadValue:
-            return None
-        if reader.kind is None:
-            return None
-        column = (
-            replace(reader.column(None), doubt=Doubt("can be read in two ways.", kind)) if kind else reader.column(None)
-        )
-        return column, pa.concat_arrays([array.cast(arrays[-1].type) for array in arrays])
+
+@dataclass(frozen=True)
+class _Run:
+    """Neighbouring pieces of one file, column by column."""
+
+    first: _Piece
+    columns: dict[str, pa.ChunkedArray]
+
+
+def _joined(pieces: list[_Piece]) -> _Run:
+    table = pa.Table.from_batches([piece.batch for piece in pieces])
+    return _Run(pieces[0], dict(zip(table.column_names, table.columns, strict=True)))
+
+
+def _converted(
+    name: str, runs: list[_Run], settings: DataSettings, kind: Kind | None = None
+) -> tuple[Column, pa.Array] | None:
+    """None for a column that cannot be read, that some file lacks, or that is empty."""
+    if any(name not in run.columns for run in runs):
+        return None
+    reader, arrays = ColumnReader(kind, settings), []
+    try:
+        for _, group in itertools.groupby(runs, lambda run: (run.first.file, run.columns[name].type)):
+            alike = list(group)
+            style, place = alike[0].first.style, alike[0].first.places[name]
+            reader.start_file(style, place in style.bare)
+            array = reader.convert(pa.concat_arrays([chunk for run in alike for chunk in run.columns[name].chunks]))
+            arrays.append(decoded(array) if reader.kind else pa.nulls(len(array)))
+    except AmbiguousValue:
+        return _converted(name, runs, settings, "category")
+    except BadValue:
+        return None
+    if reader.kind is None:
+        return None
+    column = (
+        replace(reader.column(None), doubt=Doubt("can be read in two ways.", kind)) if kind else reader.column(None)
+    )
+    return column, pa.concat_arrays([array.cast(arrays[-1].type) for array in arrays])
