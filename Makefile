@@ -33,7 +33,7 @@ wheel: .venv/.dev pango
 	test -s reports/hills/*/report.html; test -s reports/hills/*/report.pdf
 
 benchmark: .venv/.dev pango
-	$(BIN)/pip install -q statsmodels
+	$(BIN)/pip install -q statsmodels pyfixest
 	$(BIN)/python benchmarks/speed.py
 
 pango: .venv/.installed

@@ -1,13 +1,14 @@
-"""The speed targets, as ratios from one run. Usage: python benchmarks/speed.py [small medium large huge wide groups]
+"""The speed targets, as ratios from one run. Usage: python benchmarks/speed.py [PART ...], each a function below
 
-The peers need statsmodels, and Rscript on PATH with car, rmarkdown, pandoc and LaTeX.
+The peers need statsmodels and pyfixest, and Rscript on PATH with car, fixest, data.table, rmarkdown, pandoc and LaTeX.
 """
 
 import shutil
 import sys
 
 import pandas as pd
-from timing import DATA, HERE, config, run, table, timed, with_labels
+import pyarrow.parquet as pq
+from timing import DATA, HERE, REGREPORT, config, panel, run, table, timed, with_labels
 
 ROOT = HERE.parent
 R_ROWS = 10_000  # past this, R takes many minutes and is far the slower peer
@@ -40,7 +41,7 @@ def small():
         pd.read_csv(ROOT / f"examples/{name}.csv").drop(columns="race", errors="ignore").to_csv(
             DATA / f"{name}.csv", index=False
         )
-    for formats, target in (("html", "≥ 2×"), ("html,pdf", "≥ 1.25×")):
+    for formats, target in (("html", "≥ 2×"), ("html,pdf", "≥ 2×")):
         for name, response in (("hills", "time"), ("glass", "RI")):
             ours = run(ROOT / f"configs/{name}.yaml", formats)
             against_peers(name, ours, DATA / f"{name}.csv", response, formats, target)
@@ -65,7 +66,7 @@ def huge():
         run(config(table(20_000_000, 20, "parquet"))),
         "our 2,000,000 rows",
         tenth,
-        "≤ 12×, 1,500 MB",
+        "≤ 12×, 1,000 MB",
     )
 
 
@@ -87,9 +88,45 @@ def groups():
     line("50 groups of 200 × 5, HTML", ours, "50 of our runs", 50 * one, "≤ 0.25×")
 
 
+def widest():
+    half = run(config(table(4_000, 1_000, "parquet"))).seconds
+    line(
+        "4,000 × 1,999, HTML", run(config(table(4_000, 1_999, "parquet"))), "our 1,000 columns", half, "≤ 8×, 2,000 MB"
+    )
+
+
+def unused():
+    data = table(200_000, 500, "parquet")
+    names = [name for name in pq.read_schema(data).names if name != "y"]
+    ignoring = run(config(data, predictors=names[:5], more=f"ignore: {names[5:]}")).seconds
+    line("200,000 × 5 of 500 Parquet, HTML", run(config(data, predictors=names[:5])), "with `ignore`", ignoring, "≤ 2×")
+
+
+def absorbed():
+    data = panel(1_000_000)
+    ours = run(config(data, more="absorb: [worker, firm, year]\nerrors: {cluster: firm}"))
+    work = "1,000,000 × 5, three factors absorbed, HTML"
+    line(
+        work,
+        ours,
+        "pyfixest's fit",
+        timed([sys.executable, HERE / "peers/py_fixest.py", data]).seconds,
+        "≤ 1×, 1,000 MB",
+    )
+    line(work, ours, "fixest's fit", timed(["Rscript", HERE / "peers/r_fixest.R", data]).seconds, "≤ (none)")
+
+
+def scoring():
+    run(config(table(10_000, 10)), out="delivered")
+    data = table(10_000_000, 10, "parquet")
+    bare = timed([sys.executable, HERE / "peers/bare_score.py", data, "scored.parquet"]).seconds
+    ours = timed([*REGREPORT, "score", "delivered", data, "--out", "scored.parquet"])
+    line("`score`, 10,000,000 × 10 Parquet", ours, "read, multiply, write", bare, "≤ 2×")
+
+
 if __name__ == "__main__":
     DATA.mkdir(exist_ok=True)
     print("| Work | Seconds | Peak MB | Against | Seconds | Ratio | Target |\n|---|--:|--:|---|--:|--:|---|")
-    for part in (small, medium, large, huge, wide, groups):
+    for part in (small, medium, large, huge, wide, widest, unused, groups, absorbed, scoring):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 
@@ -63,12 +64,27 @@ def with_labels(path, name, levels):
     return target
 
 
-def config(data, response="y", more=""):
+def config(data, response="y", more="", predictors="all"):
     DATA.mkdir(exist_ok=True)
-    (path := DATA / "config.yaml").write_text(f"data: {data}\nresponse: {response}\npredictors: all\n{more}\n")
+    (path := DATA / "config.yaml").write_text(f"data: {data}\nresponse: {response}\npredictors: {predictors}\n{more}\n")
     return path
 
 
 def run(path, formats="html", out="out"):
     shutil.rmtree(DATA / out, ignore_errors=True)
     return timed([*REGREPORT, "run", path, "--out", out, "--formats", formats])
+
+
+def panel(rows, seed=7):
+    """Ten years of each worker, who moves to another firm in one year of five."""
+    path = DATA / f"panel{rows}-{seed}.csv"
+    if not path.exists():
+        rng = np.random.default_rng(seed)
+        worker, year = np.divmod(np.arange(rows), 10)
+        spell = np.cumsum((year == 0) | (rng.random(rows) < 0.2)) - 1
+        firm = rng.integers(rows // 200, size=spell[-1] + 1)[spell]
+        level = rng.normal(size=worker[-1] + 1)[worker] + rng.normal(size=rows // 200)[firm] + year / 20
+        frame = pd.DataFrame({f"x{place}": 0.3 * level + rng.normal(size=rows) for place in range(1, 6)})
+        frame["y"] = level + frame @ rng.normal(size=5) + rng.normal(size=rows)
+        frame.round(5).assign(worker=worker, firm=firm, year=2010 + year).to_csv(path, index=False)
+    return path

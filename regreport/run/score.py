@@ -14,7 +14,7 @@ from regreport.archive.manifest import MANIFEST, read_group_manifests, read_mani
 from regreport.config.schema import Config, DataSettings, Kind
 from regreport.data.arrays import of_floats, of_numpy, of_texts
 from regreport.data.frame import Labels
-from regreport.data.sources.files import find_files, open_file
+from regreport.data.sources.files import find_files
 from regreport.data.sources.frames import open_frame
 from regreport.data.sources.raw import Opened
 from regreport.data.sources.verbatim import Verbatim, VerbatimReader
@@ -126,9 +126,10 @@ def score_frame(delivered: Delivered, frame: object) -> Scored:
 def score_file(folder: Path, data: Path, out: Path) -> list[str]:
     """Gives the lines that tell what was done."""
     delivered, files = delivered_in(folder), find_files(str(data), Path.cwd())
-    _check_spares(out, [*files.paths.values(), *(folder / name for name in read_manifest(folder).outputs)])
-    pairs = zip(files.paths.items(), files.partitions, strict=True)
-    opened = (open_file(path, name, partition, DataSettings()) for (name, path), partition in pairs)
+    _check_spares(
+        out, [*(file.path for file in files.each), *(folder / name for name in read_manifest(folder).outputs)]
+    )
+    opened = (file.open(DataSettings()) for file in files.each)
     first = next(opened)
     scoring, new_names = Scoring(delivered, first), renamed(first.names)
     names = [*(new_names.get(name, name) for name in first.names), *ADDED]

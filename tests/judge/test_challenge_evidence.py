@@ -86,7 +86,7 @@ FOUND = stub(
         response="y",
         plan=stub(declared__predictors=[A, B], focus=[], names__term=lambda _: A),
         is_focus=lambda node: node.name == "a",
-        config__goal="explain",
+        config=stub(goal="explain", errors="classical"),
         alpha=0.05,
         is_sampled=False,
         sample=UNUSUAL,
