@@ -31,7 +31,7 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
     is_time: bool = False
 
 
-class StoredColumn(msgspec.Struct, frozen=True, omit_defaults=True):
+class StoredColumn(msgspec.Struct, frozen=True):
     """How a column was read, as far as a term's value depends on it."""
 
     kind: Kind

@@ -494,7 +494,10 @@ def test_what_a_rule_is_shown_to_explain():
     assert rules.MISSING_CODE.explains(stub(found__ids=["7"])) == [("outlier", "7"), ("influence", "7")]
     assert rules.BINARY_RESPONSE.explains(stub()) == [("non_normality", None)]
     assert rules.LIMITED_RESPONSE.explains(stub()) == [("non_normality", None)]
-    assert rules.CLUSTERING.explains(stub(found__column="firm")) == [("duplicate_id", "firm")]
+    assert rules.CLUSTERING.explains(stub(found__column="firm")) == [
+        ("duplicate_id", "firm"),
+        ("nonlinearity", "replicates"),
+    ]
     unit_change = baseline_rules.UNIT_CHANGE.explains(stub(column="a"))
     assert unit_change == [("coefficient_shift", "a"), ("stale_model", None)]
 
