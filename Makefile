@@ -8,7 +8,7 @@ demo: .venv/.installed pango
 	$(BIN)/regreport run configs/hills.yaml --out reports/demo
 
 test: .venv/.dev pango
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 # Runs the tests with each library at the lowest version that pyproject.toml allows.
 # The shipped JSON Schema is as the newest msgspec writes it, so that one test is left out.
@@ -16,7 +16,7 @@ test-lowest: pango
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	grep -oE '"[][a-z-]+>=[0-9.]+' pyproject.toml | grep -v setuptools | tr -d '"' | sed 's/>=/==/' >"$$away/lowest.txt"; \
 	$(PYTHON) -m venv "$$away/env"; "$$away/env/bin/pip" install -q -r "$$away/lowest.txt" -e ".[dev]"; \
-	"$$away/env/bin/pytest" -q -n auto --maxprocesses 4 -k "not test_the_shipped_schema_is_current"
+	"$$away/env/bin/pytest" -q -n auto --maxprocesses 4 --dist worksteal -k "not test_the_shipped_schema_is_current"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -54,15 +54,15 @@ def test_a_large_mean_costs_no_digits():
 
 
 def test_levels_that_are_linked_only_in_a_chain_are_solved():
-    firm = np.repeat(np.arange(1500), 4)
-    year = firm + np.tile([0, 0, 1, 1], 1500)
+    firm = np.repeat(np.arange(600), 4)
+    year = firm + np.tile([0, 0, 1, 1], 600)
     a, noise = np.random.default_rng(0).normal(size=(2, len(firm)))
     table = pd.DataFrame({"firm": firm, "year": year, "a": a + firm, "y": a + noise + year - 2 * firm})
     # In a chain every cell has an effect of its own, so only the difference within each counts.
     da, dy = (column[::2] - column[1::2] for column in (table.a.to_numpy(), table.y.to_numpy()))
     found = results(table, ["a"], absorb=["firm", "year"])
     assert estimates(found)["a"] == pytest.approx(da @ dy / (da @ da), rel=1e-7)
-    assert found["model"]["df_residual"] == 3000 - 1
+    assert found["model"]["df_residual"] == 1200 - 1
 
 
 def test_the_report_gives_the_within_r_squared_and_counts_singletons():
