@@ -39,7 +39,8 @@ LISTED_ROWS = 2000
 def headline(held: Holdout, study: Study) -> tuple[str, str]:
     """Page one's large figure."""
     if study.config.goal == "predict" or held.total is None:
-        return "error on the held-out rows", phrases.amount(study, held.rmse)
+        size, _, unit = phrases.amount(study, held.rmse).partition(" ")
+        return f"{unit and f'{unit} of '}error on the held-out rows", size
     size = supported(held.total.difference, (held.total.upper - held.total.lower) / 4)
     return "actual − predicted, over the held-out rows", phrases.amount(study, size)
 
