@@ -91,7 +91,7 @@ def groups():
 def widest():
     half = run(config(table(4_000, 1_000, "parquet"))).seconds
     line(
-        "4,000 × 1,999, HTML", run(config(table(4_000, 1_999, "parquet"))), "our 1,000 columns", half, "≤ 8×, 2,000 MB"
+        "4,000 × 1,990, HTML", run(config(table(4_000, 1_990, "parquet"))), "our 1,000 columns", half, "≤ 8×, 2,000 MB"
     )
 
 
