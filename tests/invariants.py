@@ -39,7 +39,7 @@ def broken_sentences(result, columns):
     open_findings = [own for own in found["findings"] if own["severity"] == "serious" and not own["accepted"]]
     if (found["verdict"] == "review") != bool(open_findings):
         yield "the verdict does not follow from the findings"
-    if ("changes a conclusion" in summary.reason or "change a conclusion" in summary.reason) != any(
+    if bool(re.search("(?<! or) changes? a conclusion", summary.reason)) != any(
         own["changes"] for own in open_findings
     ):
         yield "page one miscounts the findings that change a conclusion"

@@ -65,6 +65,11 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     lines = [(held if not place else "") + sentence(effect, study) for place, effect in enumerate(shown)]
     if (more := len(clear) - most) > 0:
         lines.append(f"{count(more, 'other predictor has', 'other predictors have')} a clear effect too.")
+    if study.plan.focus and shown and not clear:
+        lines.append(
+            "These data do not settle whether there is an effect, which is not proof that there is none. "
+            "Report the interval, and not “no effect”."
+        )
     crossed = _crossed_terms(study, estimated | parts)
     lines += [_coefficient(coded, study) for coded in crossed[:most]] or _interaction(effects, tests, study)
     estimated |= parts.union(*(coded.term.node.variables() for coded in crossed))

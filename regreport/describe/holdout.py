@@ -26,7 +26,7 @@ from regreport.document import (
 )
 from regreport.measures import Measures
 from regreport.model.breakdown import Breakdown
-from regreport.model.holdout import Holdout, Periods, Total
+from regreport.model.holdout import Holdout, Periods, Total, coverage_p
 from regreport.model.scenarios import feeds_back
 from regreport.model.study import Study
 from regreport.wording import count, fixed, level, percent, sentences, supported
@@ -75,10 +75,12 @@ def _absent(held: Holdout, study: Study) -> int:
 
 
 def _error(held: Holdout, study: Study, rows: str) -> str:
+    is_chance = coverage_p(held, study.config.confidence) >= 0.05
+    chance = ", which on so few rows is within chance" if is_chance else ", which is too few for chance"
     has_ratio = np.isfinite(held.median_ratio) and (numbers(study.scale.base, held.listed) > 0).all()
     return sentences(
         f"On {rows}, the error is {phrases.amount(study, held.rmse)}, and the {level(study.config.confidence)} "
-        f"intervals cover {percent(held.coverage)}.",
+        f"intervals cover {percent(held.coverage)}{chance if held.coverage < study.config.confidence - 0.05 else ''}.",
         f"The median prediction is {percent(held.median_ratio)} of the actual {phrases.own_response(study)}."
         if has_ratio
         else None,

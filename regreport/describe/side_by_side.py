@@ -125,6 +125,8 @@ def focus_table(found: Measures) -> Table | None:
         f"The effect on {phrases.own_response(study)} in each model, from the fewest controls to the most, with "
         f"{level(study.config.confidence)} intervals."
     )
+    if found.declared.name in by_model:
+        caption += f" “{found.declared.name}” is the study's answer; the others show how much it rests on its controls."
     if len(by_model) <= len(found.models):
         caption += " A model with another response, or in which the effect varies, is left out."
     heads = ["Model", *(own.name for own in next(iter(by_model.values())))]

@@ -53,6 +53,7 @@ def _reason(judged: Judgement) -> str:
     return sentences(
         f"The run fails because {broken}." if broken else None,
         _serious_findings(judged) if judged.verdict == "review" else None,
+        "Treat the results below as provisional until that is settled." if judged.verdict == "review" else None,
         _withstood(judged) if judged.verdict == "sound" else None,
         f"{count(accepted, 'serious finding is', 'serious findings are')} accepted." if accepted else None,
         decisions.unassessed(gates),
@@ -75,7 +76,14 @@ def _withstood(judged: Judgement) -> str:
     qualifying = [own for own in judged.findings if own.changes and own.severity == "caution" and not own.accepted]
     names = dict.fromkeys(change.name for finding in qualifying for change in finding.changes[:1])
     reservation = f", but read what is said below of {listing(names, 3)}" if names else ""
-    return f"The model withstood {count(held, 'challenge')}{reservation}."
+    has_cautions = any(own.severity == "caution" and not own.accepted for own in judged.findings)
+    return sentences(
+        f"The model withstood {count(held, 'challenge')}{reservation}.",
+        "It can be used as it stands, with the cautions below in mind. None is serious, or changes a conclusion."
+        if has_cautions and not names
+        else None,
+        None if has_cautions else "Its results can be used as they stand.",
+    )
 
 
 def _figures(found: Measures) -> list[tuple[str, str]]:

@@ -9,8 +9,7 @@ from regreport.diagnostics.check import Check
 from regreport.diagnostics.series import Cointegration, Differences, Series
 from regreport.measures import Measures
 from regreport.model.conclusions import Change
-from regreport.model.holdout import Holdout
-from regreport.stats.distributions import binomial_at_most
+from regreport.model.holdout import Holdout, coverage_p
 
 
 @dataclass(frozen=True)
@@ -63,5 +62,5 @@ class HeldOut:
 def held_out(found: Measures) -> Iterator[HeldOut]:
     config = found.study.config
     if own := found.holdout:
-        p = binomial_at_most(round(own.coverage * own.rows), own.rows, config.confidence) if own.coverage >= 0 else 1.0
+        p = coverage_p(own, config.confidence)
         yield HeldOut(own, config.goal == "predict", config.confidence - own.coverage, p)

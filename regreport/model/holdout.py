@@ -15,7 +15,7 @@ from regreport.model.scoring import Predicted, score
 from regreport.model.study import Study
 from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats, Hashes
-from regreport.stats.distributions import t_two_sided
+from regreport.stats.distributions import binomial_at_most, t_two_sided
 from regreport.stats.least_squares import row_squares
 
 LISTED_ROWS = 20_000
@@ -52,6 +52,13 @@ class Holdout(Scores):
     span: Floats = field(metadata=INTERNAL)  # the first and the last time
     breakdown: list[Breakdown] = field(metadata=INTERNAL)
     errors: dict[int, float] = field(metadata=INTERNAL)  # of every other model, by its id()
+
+
+def coverage_p(scores: Scores, confidence: float) -> float:
+    """The chance that intervals of this level cover so few of the rows."""
+    if not scores.coverage >= 0:
+        return 1.0
+    return binomial_at_most(round(scores.coverage * scores.rows), scores.rows, confidence)
 
 
 async def measure(study: Study, models: Sequence[Alternative]) -> Holdout:

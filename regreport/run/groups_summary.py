@@ -49,6 +49,10 @@ def summary(overview: Overview, confidence: float) -> Summary:
     figures.append(("rows used", f"{data.rows_used:,} of {data.rows_read:,}"))
     effects = [_range(overview, name) for name in overview.effect_names[:2]]
     effects.append(differences_in_words(overview.differences, confidence))
+    if len(overview.passing) < len(groups):
+        effects.append(
+            "Do not rely on a group that does not pass until its cause is settled. Its own page has the details."
+        )
     tables, figure = _not_passing(overview), _figure(overview, confidence)
     return Summary(overview.verdict, overview.reason, figures, effects, tables=tables, figure=figure)
 
