@@ -29,6 +29,7 @@ from regreport.document import (
     Section,
     Table,
 )
+from regreport.model.conclusions import Estimate
 from regreport.model.effects import Effect, common_levels, design_rows, farthest_case, grid, in_each_level
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
@@ -91,11 +92,11 @@ def _crossed_terms(study: Study, stated: set[Node]) -> list[CodedTerm]:
 
 def _coefficient(coded: CodedTerm, study: Study) -> str:
     fit, (column,), confidence = study.fit, study.fit.kept_of(coded), study.config.confidence
-    size, error = fit.beta[column], fit.std_errors[column]
-    low, high = (supported(size + side * fit.critical(confidence) * error, error) for side in (-1, 1))
+    own = Estimate.of(fit.design.names[column], fit.beta[column], fit.std_errors[column], fit.df_test, confidence)
+    size, low, high = (supported(end, own.std_error) for end in (own.estimate, own.lower, own.upper))
     return (
-        f"With {listing(fit.design.absorbed)} held fixed, the coefficient of {fit.design.names[column]} is "
-        f"{supported(size, error)} ({level(confidence)} CI {low} to {high})."
+        f"With {listing(fit.design.absorbed)} held fixed, the coefficient of {own.name} is "
+        f"{size} ({level(confidence)} CI {low} to {high})."
     )
 
 

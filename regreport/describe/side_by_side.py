@@ -91,7 +91,8 @@ def _focus(found: Measures) -> dict[str, list[Estimate]]:
     places = [at for at, own in enumerate(conclusions.items) if len(own.inputs) == 1][:MOST_EFFECTS]
     if not study.plan.focus or not places or len(alike) < 2 or study.fit.obstacle:
         return {}
-    return {own.name: [conclusions.under(own.fit)[at] for at in places] for own in alike}
+    estimates = {own.name: conclusions.under(own.fit) for own in alike}
+    return {name: [own[at] for at in places] for name, own in estimates.items()}
 
 
 def _interacts(model: Alternative, study: Study) -> bool:
