@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from regreport.published import INTERNAL
+
 Values = NDArray[np.float64]
 Severity = Literal["serious", "caution", "note"]
 Verdict = Literal["sound", "review", "failed"]
@@ -31,6 +33,7 @@ class Finding:
     rows: Sequence[str] = ()  # the ids of those that it is about
     changes: Sequence[str] = ()  # the names of the conclusions that its refit changes
     evidence: str = ""  # the key of the table or figure that bears it out
+    gist: str = field(default="", metadata=INTERNAL)  # the opening of the message, which is enough for page one
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,10 @@ def broken_sentences(result, columns):
     open_findings = [own for own in found["findings"] if own["severity"] == "serious" and not own["accepted"]]
     if (found["verdict"] == "review") != bool(open_findings):
         yield "the verdict does not follow from the findings"
-    if bool(re.search("(?<! or) changes? a conclusion", summary.reason)) != any(
-        own["changes"] for own in open_findings
-    ):
+    if bool(re.search("changes? a conclusion", summary.reason)) != any(own["changes"] for own in open_findings):
         yield "page one miscounts the findings that change a conclusion"
     for own in found["findings"]:
-        if own["changes"] and re.search("same story|keeps its result", own["message"]):
+        if own["changes"] and re.search("stay the same|keeps its result", own["message"]):
             yield f"{own['code']} changes a conclusion, and says that it does not"
         if own["cause"] and (own["yaml"] or own["severity"] != "note"):
             yield f"the symptom {own['code']} has advice of its own"
@@ -57,7 +55,9 @@ def broken_sentences(result, columns):
     if slip := re.search(rf"\b({undefined})\b|days since 1970|−0(\.0+)?\b(?![.,]?\d)", text):
         yield f"the text has '{text[max(slip.start() - 60, 0) : slip.end()]}'"
     counts = {name: own.get("levels") or {} for name, own in found["profile"].items()}
-    for name, start, end in re.findall(r"change in (\S+) from (.+?) to (.+?) goes", " ".join(summary.effects)):
+    for name, start, end in re.findall(
+        r"where (\S+) is (.+?) than where it is (.+?)(?:,| \()", " ".join(summary.effects)
+    ):
         rows = counts.get(name, {})
         if rows and min(rows.get(start, HANDFUL), rows.get(end, HANDFUL)) < min(HANDFUL, max(rows.values())):
             yield f"page one headlines a level of {name} with a handful of rows"

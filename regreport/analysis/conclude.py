@@ -44,10 +44,11 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
         found = prepared.held_out.run(with_holdout(found)) if prepared.held_out else found
         judged = judge(found, origin, baseline, as_of)
         findings = [worded(finding) for finding in judged.findings]
+        summary = summary_of(found, judged, findings)
         return Analysis(
             plain(results_of(found, judged, findings)),
-            summary_of(found, judged, findings),
-            sections_of(found, judged, findings, as_of),
+            summary,
+            sections_of(found, judged, findings, as_of, summary.figure),
             study,
             row_values(study, found.plotted),
             period_covered(found),

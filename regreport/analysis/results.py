@@ -9,7 +9,7 @@ from regreport.advice.selection import Selection
 from regreport.challenges.confounding import Robustness
 from regreport.describe.challenges import Challenge, worded_challenge
 from regreport.describe.comparison import Comparison, comparison_of
-from regreport.describe.decisions import Gate, worded_gate
+from regreport.describe.decisions import Gate, worded_gates
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.collinearity import Collinearity
 from regreport.diagnostics.influence import Influence
@@ -117,6 +117,6 @@ def results_of(found: Measures, judged: Judgement, findings: list[Finding]) -> R
         recipe=judged.state.recipe,
         profile=judged.state.profile,
         fingerprint=found.fingerprint,
-        gates=[worded_gate(gate) for gate in judged.gates],
+        gates=worded_gates(judged.gates, found.study),
         changes=judged.since.changes if judged.since else None,
     )

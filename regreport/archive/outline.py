@@ -12,13 +12,8 @@ _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
 
 
 class _Gate(msgspec.Struct):
-    name: str
-    limit: float | str
     status: str
     message: str
-
-    def __str__(self) -> str:
-        return f"{self.message}, against the criterion {self.limit}" if self.name == "require" else self.message
 
 
 class _Finding(msgspec.Struct):
@@ -54,7 +49,7 @@ class Outline(msgspec.Struct):
         """Why the verdict is not "sound", in brief; empty if it is."""
         if self.verdict == "sound":
             return ""
-        if broken := [str(gate) for gate in self.gates if gate.status == "fail"]:
+        if broken := [gate.message for gate in self.gates if gate.status == "fail"]:
             # A criterion may open with a name, whose case is the user's.
             return f"{re.sub('^the ', 'The ', '; '.join(broken))}."
         serious = [own for own in self.findings if own.severity == "serious" and not own.accepted]

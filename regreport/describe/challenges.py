@@ -7,18 +7,14 @@ import numpy as np
 
 from regreport import cells
 from regreport.describe import absorbed, phrases
+from regreport.describe.effect_units import Stated, stated
 from regreport.describe.transforms import new_forms
 from regreport.document import (
-    Axis,
     Block,
     Cell,
     Figure,
     Heading,
-    Intervals,
-    Layer,
     Number,
-    Panel,
-    Rule,
     Section,
     Status,
     Table,
@@ -50,6 +46,13 @@ _WORDS = {
     "differences": ("Changes between periods", "Refitted", "Not a single series in levels, or too few periods"),
     "errors": ("Robust errors", "Refitted", ""),
     "response": ("Kind of response", "No count, proportion or bound", ""),
+}
+# What was refitted, where the challenge's result does not say.
+_REFITS = {
+    "tails": "Far rows count less",
+    "trend": "With a trend",
+    "season": "With the season",
+    "differences": "Changes between periods",
 }
 
 
@@ -133,13 +136,20 @@ def _lead(challenges: Sequence[Challenge]) -> str:
         return (
             f"Of {count(len(tried), 'challenge')}, the model does not withstand {len(changed)}: {listing(changed, 8)}."
         )
-    return f"The model withstands every challenge that could be tried: {len(tried)} of {len(challenges)}."
+    untried = len(challenges) - len(tried)
+    return sentences(
+        f"The model withstands {count(len(tried), 'challenge')}, and none overturns it.",
+        f"Another {untried} could not be tried." if untried else None,
+    )
+
+
+def _changed(results: Sequence[outcomes.Outcome]) -> set[str]:
+    return {change.name for own in results if own.finding for change in own.finding.changes}
 
 
 def _most_telling(results: Sequence[outcomes.Outcome], found: Measures) -> list[int]:
     """The conclusions' places: first those that some challenge changed, then the clearest."""
-    changed = {change.name for own in results if own.finding for change in own.finding.changes}
-    declared = found.challenges.declared
+    changed, declared = _changed(results), found.challenges.declared
     return sorted(
         range(len(declared)), key=lambda at: (declared[at].name not in changed, np.nan_to_num(declared[at].p, nan=1))
     )
@@ -158,13 +168,20 @@ def _table(
             for at in places
         ]
 
-    rows: list[list[Cell]] = [["Declared model", "", "", *effects(declared)]]
+    has_errors = any(np.isfinite(own.error) for own in results)
+
+    def error(size: float) -> list[Cell]:
+        return [cells.number(size) if np.isfinite(size) else Number(None, "")] if has_errors else []
+
+    first: list[Cell] = ["Declared model", "", "", *effects(declared), *error(found.declared.error.rmse)]
+    rows = [first] if places or has_errors else []
     rows += [
-        [own.name, Status(own.status), own.reason, *effects(result.estimates)]
+        [own.name, Status(own.status), own.reason, *effects(result.estimates), *error(result.error)]
         for own, result in zip(challenges, results, strict=True)
     ]
     caption = sentences(
         "Each challenge, and the effects in its refit. Significant ones are bold." if places else "Each challenge.",
+        f"The last column is the {phrases.error_name(found.study)}." if has_errors else None,
         "Under another form or scale, an effect is that of a step between the quartiles, in the declared units."
         if places and any(own.estimates and own.key in ("scale", "curve", "slopes") for own in results)
         else None,
@@ -173,33 +190,43 @@ def _table(
         else None,
         f"The searches use a seeded sample of {len(found.study.sample):,} rows." if found.study.is_sampled else None,
     )
-    return Table("challenges", caption, ["Challenge", "Result", "Found", *(declared[at].name for at in places)], rows)
+    heads = ["Challenge", "Result", "Found", *(declared[at].name for at in places), *["Error"] * has_errors]
+    return Table("challenges", caption, heads, rows)
 
 
 def _figure(
     challenges: Sequence[Challenge], results: Sequence[outcomes.Outcome], places: list[int], found: Measures
 ) -> list[Figure]:
-    refits = {"Declared model": found.challenges.declared}
-    refits |= {
-        own.name: list(result.estimates) for own, result in zip(challenges, results, strict=True) if result.estimates
-    }
-    if len(refits) < 2 or not places:
+    refits = [(own, result) for own, result in zip(challenges, results, strict=True) if result.estimates]
+    if not refits or not places:
         return []
+    names = ["Declared model", *(_REFITS.get(result.key, own.reason) for own, result in refits)]
+    effects = [_under_refits(at, results, found) for at in places]
+    spans = ", and ".join(f"{own.span} for {own.name}" for own in effects[:2])
+    caption = (
+        f"The declared model and {count(len(refits), 'refit')} put the estimate {spans}. "
+        f"The bars are {level(found.study.config.confidence)} intervals; one that crosses 0 shows no clear effect."
+    )
+    return [Figure(caption, [own.panel(names) for own in effects], columns=min(len(places), 2))]
 
-    def panel(at: int) -> Panel:
-        ends = np.array([(own[at].estimate, own[at].lower, own[at].upper) for own in refits.values()])
-        layers: list[Layer] = [Rule("x", 0), Intervals(*ends.T)]
-        return Panel(found.challenges.declared[at].name, Axis("Effect"), Axis(names=list(refits)), layers)
 
-    share = level(found.study.config.confidence)
-    caption = f"Each effect under the declared model and under each refit, with {share} intervals."
-    return [Figure(caption, [panel(at) for at in places], columns=min(len(places), 2))]
+def _under_refits(at: int, results: Sequence[outcomes.Outcome], found: Measures) -> Stated:
+    return stated(at, [found.challenges.declared[at], *(own.estimates[at] for own in results if own.estimates)], found)
+
+
+def unsettled(results: Sequence[outcomes.Outcome], found: Measures) -> str:
+    """For page one: the conclusions that a challenge changed, and how far."""
+    changed = _changed([own for own in results if own.status == "changed" and own.estimates])
+    places = [at for at in _most_telling(results, found) if found.challenges.declared[at].name in changed]
+    effects = [_under_refits(at, results, found) for at in places[:2]]
+    return sentences(*(f"The figure for {own.name} is not settled: the refits put it {own.span}." for own in effects))
 
 
 def _robustness(places: list[int], found: Measures) -> list[Block]:
     values, study = found.challenges.robustness, found.study
     clear = [values[at] for at in places if values and found.challenges.declared[at].p < study.alpha]
-    if not clear:
+    # The analyst sets a calibration's standards, so nothing can confound them.
+    if not clear or found.calibration:
         return []
     lead = (
         f"To bring the effect of {clear[0].name} to zero, a confounder that the table lacks would have to explain "

@@ -27,7 +27,9 @@ def describe(result: Collinearity, model: Model, study: Study) -> Section:
         exact = "Apart from the exact dependency, the" if study.fit.aliased else "The"
         lead = f"{exact} predictors can be told apart: the highest VIF is {highest}."
         return Section("collinearity", TITLE, lead, [_table(result, study)])
-    lead = f"The VIF passes {VIF_LIMIT} for {listing(inflated)}. The highest is {highest}."
+    lead = f"The VIF passes {VIF_LIMIT} for {listing(inflated)}" + (
+        f". The highest is {highest}." if len(inflated) > 1 else f", at {number(worst.per_df)}."
+    )
     blocks: list[Block] = [_table(result, study), *_signs(result, model, study), *_belsley(result)]
     return Section("collinearity", TITLE, lead, blocks)
 

@@ -11,7 +11,7 @@ from regreport.diagnostics.overview import Data, Marginal
 from regreport.diagnostics.plotted import Plotted
 from regreport.document import Block, Cell, Facts, Number, ScatterMatrix, Section, Table
 from regreport.model.study import Study
-from regreport.wording import count, fixed, listing, sentences
+from regreport.wording import count, fixed, listing, sentences, supported
 
 MOST_SCATTERED = 6
 MOST_CORRELATED = 11
@@ -34,18 +34,18 @@ def describe(
 def _lead(data: Data, study: Study) -> str:
     if data.rows_used == data.rows_read:
         return f"All {data.rows_read:,} rows of {data.source} are used."
-    losses = listing(
-        f"{rows:,} {DROP_REASONS[reason]}".replace(
-            "`where`", "the window or the filter" if study.config.window else "the filter"
-        )
-        for reason, rows in data.dropped.items()
-        if rows
-    )
     gaps = listing(f"{name} ({rows:,})" for name, rows in sorted(data.missing.items(), key=lambda pair: -pair[1]))
     return sentences(
-        f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used. Dropped: {losses}.",
+        f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used. Left out of the fit: {losses(data, study)}.",
         f"Values are missing in {gaps}." if gaps else None,
     )
+
+
+def losses(data: Data, study: Study, most: int = len(DROP_REASONS)) -> str:
+    """Empty if there are none, or more kinds than `most`."""
+    where = "the window or the filter" if study.config.window else "the filter"
+    kinds = [f"{rows:,} {DROP_REASONS[why]}".replace("`where`", where) for why, rows in data.dropped.items() if rows]
+    return listing(kinds, most) if len(kinds) <= most else ""
 
 
 def _skipped(data: Data) -> str | None:
@@ -55,7 +55,8 @@ def _skipped(data: Data) -> str | None:
 
 def _numbers(alone: dict[str, float], study: Study) -> Table:
     formula = study.plan.declared
-    mains = [term for term in (formula.response, *formula.predictors) if len(term.factors) == 1]
+    columns = [coded.term for coded in study.fit.design.terms if coded.is_number and len(coded.term.factors) == 1]
+    mains = [formula.response, *columns]
     nodes = {term.node: term.text for term in mains} | {
         node: node.name for node in (study.scale.base, *formula.variables()) if node.is_variable
     }
@@ -67,7 +68,7 @@ def _numbers(alone: dict[str, float], study: Study) -> Table:
         mean = (
             Number(spread.mean, phrases.value(study, node, spread.mean))
             if study.plan.kind(node) == "date"
-            else cells.supported(spread.mean, spread.sd / 10)
+            else Number(spread.mean, phrases.as_year(study, node, supported(spread.mean, spread.sd / 10)))
         )
         title = phrases.titled(study, node, name)
         return [

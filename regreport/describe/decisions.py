@@ -1,12 +1,12 @@
 """The gates, exclusions and waivers, and the lines for signing."""
 
 import datetime
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from regreport.describe import criteria
 from regreport.document import Block, Cell, Facts, Finding, Heading, Outcome, Section, SignOff, Status, Table
 from regreport.judge.criteria import CriterionGate
 from regreport.judge.gates import AnyGate, LimitGate
@@ -29,15 +29,16 @@ class Gate:
     value: float
     status: Outcome
     message: str
+    bounds: dict[str, list[float]] = field(default_factory=dict)  # that it sets on a coefficient, by its name
+    is_close: bool = False  # that coefficient's interval spans a limit
 
 
-def worded_gate(gate: AnyGate) -> Gate:
+def _worded(gate: AnyGate, confidence: float) -> Gate:
     if isinstance(gate, CriterionGate):
-        found = listing(
-            (f"{name} is {_apart_from(value, gate.text) if np.isfinite(value) else 'undefined'}")
-            for name, value in gate.values.items()
-        )
-        return Gate("require", gate.text, next(iter(gate.values.values())), gate.status, found)
+        (subject, value), limits = next(iter(gate.values.items())), gate.criterion.limits
+        bounds = {subject.of: [own.at for own in limits]} if limits and subject.statistic == "coef" else {}
+        message = criteria.message(gate, confidence)
+        return Gate("require", gate.criterion.text, value, gate.status, message, bounds, gate.is_close)
     if isinstance(gate, LimitGate):
         return Gate(gate.statistic.key, gate.limit, gate.value, gate.status, _against_limit(gate))
     subjects = listing((finding.subject for finding in gate.open_findings if finding.subject), 3)
@@ -46,13 +47,6 @@ def worded_gate(gate: AnyGate) -> Gate:
         state = f"is raised ({subjects})" if subjects else "is raised"
     value = len(gate.open_findings) if gate.was_sought else np.nan
     return Gate("fail_on", gate.code, value, gate.status, f"the finding '{gate.code}' {state}")
-
-
-def _apart_from(value: float, criterion: str) -> str:
-    """With digits enough to tell it from each limit."""
-    limits = [float(own) for own in re.findall(r"\d*\.?\d+", criterion) if float(own) != abs(value)]
-    fitting = (digits for digits in range(4, 12) if float(f"{abs(value):.{digits}g}") not in limits)
-    return short(value, next(fitting, 12))
 
 
 def _against_limit(gate: LimitGate) -> str:
@@ -64,6 +58,15 @@ def _against_limit(gate: LimitGate) -> str:
     found = f"{gate.statistic.name} is {short(gate.value, next(distinct, 12))}"
     side = "above" if gate.statistic.is_ceiling else "below"
     return found if gate.status == "pass" else f"{found}, {side} the limit of {short(gate.limit, 12)}"
+
+
+def worded_gates(gates: Sequence[AnyGate], study: Study) -> list[Gate]:
+    return [_worded(gate, study.config.confidence) for gate in gates]
+
+
+def with_limit(name: str, limit: float | str) -> str:
+    text = limit if isinstance(limit, str) else short(limit, 12)
+    return text if name == "require" else f"{name}: {text}"
 
 
 def unassessed(gates: Sequence[Gate]) -> str | None:

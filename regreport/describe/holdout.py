@@ -7,6 +7,7 @@ import numpy as np
 from regreport import cells
 from regreport.data.frame import Frame
 from regreport.describe import phrases, time_axis
+from regreport.describe.effect_sentences import LARGEST_LOG_RATIO
 from regreport.design.evaluate import numbers
 from regreport.document import (
     Axis,
@@ -39,8 +40,7 @@ LISTED_ROWS = 2000
 def headline(held: Holdout, study: Study) -> tuple[str, str]:
     """Page one's large figure."""
     if study.config.goal == "predict" or held.total is None:
-        size, _, unit = phrases.amount(study, held.rmse).partition(" ")
-        return f"{unit and f'{unit} of '}error on the held-out rows", size
+        return phrases.headline_error(study, held.rmse, "typical error", "on the held-out rows")
     size = supported(held.total.difference, (held.total.upper - held.total.lower) / 4)
     return "actual − predicted, over the held-out rows", phrases.amount(study, size)
 
@@ -79,8 +79,9 @@ def _error(held: Holdout, study: Study, rows: str) -> str:
     chance = ", which on so few rows is within chance" if is_chance else ", which is too few for chance"
     has_ratio = np.isfinite(held.median_ratio) and (numbers(study.scale.base, held.listed) > 0).all()
     return sentences(
-        f"On {rows}, the error is {phrases.amount(study, held.rmse)}, and the {level(study.config.confidence)} "
-        f"intervals cover {percent(held.coverage)}{chance if held.coverage < study.config.confidence - 0.05 else ''}.",
+        f"On {rows}, which the fit never saw, the typical error is {phrases.amount(study, held.rmse)}.",
+        f"The {level(study.config.confidence)} intervals hold {percent(held.coverage)} of the actual values"
+        f"{chance if held.coverage < study.config.confidence - 0.05 else ''}.",
         f"The median prediction is {percent(held.median_ratio)} of the actual {phrases.own_response(study)}."
         if has_ratio
         else None,
@@ -108,7 +109,7 @@ def _total(total: Total, study: Study, rows: str) -> str:
 def _mean_miss(held: Holdout, study: Study, rows: str) -> str:
     """A transformed response has no total, but its shift is still the answer."""
     ends, name, sign = held.mean_miss, study.response.text, ""
-    if (factor := study.scale.log_factor) and np.abs(ends).max() * factor < 10:
+    if (factor := study.scale.log_factor) and np.abs(ends).max() * factor < LARGEST_LOG_RATIO:
         ends, name, sign = 100 * np.expm1(ends * factor), phrases.own_response(study), "%"
     gap, low, high = (supported(own, (ends[2] - ends[1]) / 4) + sign for own in ends)
     return sentences(
@@ -208,7 +209,8 @@ def against_actual(held: Holdout, study: Study) -> Figure:
     panel = Panel(
         "", Axis(f"Predicted {name}"), Axis(f"Actual {name}"), [Line(ends, ends, "guide"), Points(predicted, actual)]
     )
-    return Figure(f"Actual against predicted, in {count(len(actual), 'held-out row')}.", [panel], columns=1)
+    caption = f"Actual against predicted, in {count(len(actual), 'held-out row')}. A point on the line has no error."
+    return Figure(caption, [panel], columns=1)
 
 
 def _breakdowns(breakdowns: Sequence[Breakdown], study: Study, method: str) -> Iterator[Table]:

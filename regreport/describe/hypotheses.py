@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from regreport import cells
 from regreport.document import Cell, Heading, Section, Table
-from regreport.model.hypotheses import Hypothesis
+from regreport.model.hypotheses import Hypothesis, Result
 from regreport.model.study import Study
+from regreport.wording import p_clause
+
+_RESULTS: dict[Result, str] = {
+    "supported": "support",
+    "contradicted": "contradict",
+    "not shown": "neither support nor contradict",
+    "rejected": "reject",
+    "not rejected": "do not reject",
+    "cannot be tested": "cannot test",
+}
 
 
 def table(tests: Sequence[Hypothesis], study: Study) -> Table:
@@ -22,6 +34,11 @@ def table(tests: Sequence[Hypothesis], study: Study) -> Table:
     ]
     heads = ["Hypothesis", "Test", "Left − right", "Statistic", "p", "Result"]
     return Table("hypotheses", f"The declared hypotheses, judged at p < {study.alpha:.4g}.", heads, rows)
+
+
+def sentence(test: Hypothesis) -> str:
+    clause = f" ({p_clause(test.p)})" if np.isfinite(test.p) else ""
+    return f"The data {_RESULTS[test.result]} the hypothesis “{test.hypothesis}”{clause}."
 
 
 def describe(tests: Sequence[Hypothesis], study: Study) -> Section:

@@ -4,6 +4,7 @@ import numpy as np
 
 from regreport import cells
 from regreport.describe import absorbed, phrases
+from regreport.design.matrix import CodedTerm
 from regreport.document import Axis, Block, Cell, Equation, Facts, Figure, Intervals, Panel, Rule, Section, Table
 from regreport.model.coefficients import Coefficient, Model
 from regreport.model.scoring import Score
@@ -34,7 +35,7 @@ def describe(model: Model, error: Score, study: Study) -> Section:
         return Section("model", "The model", f"Least squares is not assessed: {study.fit.obstacle}. See ridge.")
     blocks: list[Block] = [Equation(_equation(model)), _table(model, study), _notes(model, study)]
     if not study.fit.obstacle:
-        blocks += [_fit_facts(model, error, study), *_plot(model), _terms_table(model, study)]
+        blocks += [_fit_facts(model, error, study), *_plot(model, study), _terms_table(model, study)]
     return Section("model", "The model", _lead(model, study), blocks)
 
 
@@ -48,6 +49,9 @@ def _lead(model: Model, study: Study) -> str:
         terms = f"The data cannot separate {listing(copies)} from the other terms."
     elif len(clear) == len(model.term_tests):
         terms = "Every term adds to the others." if len(clear) > 1 else None
+    elif len(clear) > len(model.term_tests) / 2:
+        others = listing(test.term for test in model.term_tests if test.term not in clear)
+        terms = f"Every term but {others} adds clearly to the others."
     elif clear:
         terms = f"Given the other terms, only {listing(clear)} {'adds' if len(clear) == 1 else 'add'} clearly to it."
     else:
@@ -142,8 +146,19 @@ def _fit_facts(model: Model, score: Score, study: Study) -> Facts:
     )
 
 
-def _plot(model: Model) -> list[Figure]:
-    usable = [row for row in model.coefficients if np.isfinite(row.standardized * row.t) and row.estimate]
+def _is_curve(coded: CodedTerm, study: Study) -> bool:
+    return len(coded.columns) > 1 and not any(map(study.is_category, coded.term.node.variables()))
+
+
+def _plot(model: Model, study: Study) -> list[Figure]:
+    design = study.fit.design
+    # One column of a spline means nothing alone.
+    curved = {design.names[at] for coded in design.terms if _is_curve(coded, study) for at in coded.columns}
+    usable = [
+        row
+        for row in model.coefficients
+        if np.isfinite(row.standardized * row.t) and row.estimate and row.name not in curved
+    ]
     if len(usable) < 2:
         return []
     shown = sorted(usable, key=lambda row: -abs(row.standardized))[:PLOTTED]
@@ -172,7 +187,7 @@ def _terms_table(model: Model, study: Study) -> Table:
         ]
         for row, test in zip(model.anova, [*model.term_tests, untested], strict=True)
     ]
-    has_levels = not all(coded.is_number for coded in study.fit.design.terms)
+    has_levels = any(map(study.is_category, study.plan.declared.variables()))
     caption = (
         "Analysis of variance. Each sum of squares is what a term adds to those above it. "
         "F and p test the whole term against all the others (type II)"

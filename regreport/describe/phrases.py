@@ -12,8 +12,7 @@ from regreport.model.validation import folds_of
 from regreport.wording import count, listing, number, p_clause, percent, short, supported
 
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
-
-
+YEARS = (1500, 2200)
 _MONTHS = {1: "month", 3: "quarter", 6: "half-year", 12: "year"}
 _SECONDS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
@@ -87,7 +86,14 @@ def titled(study: Study, node: Node, spelling: str | None = None) -> str:
 def value(study: Study, node: Node, held: float | str) -> str:
     if isinstance(held, str):
         return held
-    return day_text(np.floor(held)) if study.plan.kind(node) == "date" else short(held)
+    return day_text(np.floor(held)) if study.plan.kind(node) == "date" else as_year(study, node, short(held))
+
+
+def as_year(study: Study, node: Node, text: str) -> str:
+    """Without its thousands mark, if the column could hold years."""
+    spread = study.survey.spreads.get(node)
+    could_be = spread and YEARS[0] <= spread.low and spread.high <= YEARS[1] and not unit(study, node)
+    return text.replace(",", "") if could_be else text
 
 
 def amount(study: Study, size: float | str, node: Node | None = None) -> str:
@@ -102,9 +108,22 @@ def amount(study: Study, size: float | str, node: Node | None = None) -> str:
     return f"{text} {own}"
 
 
+def headline_error(study: Study, error: float, kind: str, where: str) -> tuple[str, str]:
+    """For page one: what the large figure is, and the figure."""
+    own = unit(study, study.scale.base)
+    if own and own not in CURRENCY_SIGNS:
+        return f"{kind}, in {'percentage points' if own == '%' else own}, {where}", number(error)
+    return f"{kind}{turned_back(study)} {where}", amount(study, error)
+
+
+def beside(study: Study, size: float) -> str:
+    """An amount next to one that names the unit. Only a currency's sign is repeated."""
+    return amount(study, size) if unit(study, study.scale.base) in CURRENCY_SIGNS else number(size)
+
+
 def against(study: Study, error: float, declared: float, whose: str = "") -> str:
     """Another model's error, and the declared one's if it has one."""
-    return amount(study, error) + (f", against {number(declared)}{whose}" if np.isfinite(declared) else "")
+    return amount(study, error) + (f", against {beside(study, declared)}{whose}" if np.isfinite(declared) else "")
 
 
 def error_name(study: Study) -> str:
@@ -122,7 +141,7 @@ def error_change(study: Study, before: float, after: float) -> str | None:
     name = f"the {error_name(study)}{turned_back(study)}"
     if number(before) == number(after):
         return f"{name} stays at {amount(study, after)}"
-    return f"{name} {'falls' if after < before else 'rises'} from {number(before)} to {amount(study, after)}"
+    return f"{name} {'falls' if after < before else 'rises'} from {beside(study, before)} to {amount(study, after)}"
 
 
 def called(study: Study, row_id: str) -> str:
@@ -145,4 +164,5 @@ def change(moved: Change) -> str:
         share = moved.after / moved.before - 1
         return f"{what} {'grows' if share > 0 else 'shrinks'} by {percent(abs(share))}, {ends}"
     state = "is no longer" if moved.kind == "lost" else "becomes"
-    return f"{moved.name} {state} significant ({p_clause(moved.p_after)}, against {p_clause(moved.p_before)})"
+    subject = moved.name if moved.is_coefficient else f"{what}, at typical values,"
+    return f"{subject} {state} significant ({p_clause(moved.p_after)}, against {p_clause(moved.p_before)})"

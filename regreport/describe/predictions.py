@@ -26,7 +26,7 @@ from regreport.model.predictions import Prediction
 from regreport.model.scenarios import EARLIER_PERIODS, feeds_back
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints
-from regreport.wording import level, sentences, short
+from regreport.wording import count, level, sentences, short, supported
 
 SHOWN_ROWS = 40
 MOST_INPUTS = 4  # as columns of their own
@@ -126,25 +126,58 @@ def called(predictions: Sequence[Prediction], place: int, study: Study) -> str:
     return sentences(own.labels.get(new.scenario or ""), time_axis.period(study, times[place]))
 
 
-def in_short(predictions: Sequence[Prediction], study: Study) -> Table | None:
-    """For page one: each scenario's extremes, and where it ends."""
-    times, fits = _times(study), np.array([own.fit for own in predictions])
-    if times is None or study.new_rows is None or not study.new_rows.scenario or study.fit.overfull:
+def _known_scenarios(predictions: Sequence[Prediction], study: Study) -> dict[str, Ints]:
+    """The places of each named scenario's rows that have a prediction."""
+    if study.new_rows is None or not study.new_rows.scenario or study.fit.overfull:
+        return {}
+    is_known = np.isfinite([own.fit for own in predictions])
+    return {name: own[is_known[own]] for name, own in _scenarios(study).items() if is_known[own].any()}
+
+
+def farthest(predictions: Sequence[Prediction], study: Study) -> str | None:
+    """For page one: the prediction that lies farthest from where the scenarios start."""
+    every, times = _known_scenarios(predictions, study), _times(study)
+    if not every or times is None:
         return None
-    precision = _precision(predictions)
+    start = np.median([predictions[own[0]].fit for own in every.values()])
+    name, place = max(
+        ((name, int(place)) for name, own in every.items() for place in own),
+        key=lambda own: abs(predictions[own[1]].fit - start),
+    )
+    own = predictions[place]
+    size, low, high = (supported(end, _precision(predictions)) for end in (own.fit, own.lower, own.upper))
+    return sentences(
+        f"Of {count(len(every), 'scenario')}, {name} takes {phrases.own_response(study)} "
+        f"{'highest' if own.fit >= start else 'lowest'}: to {phrases.amount(study, size, study.scale.base)} in "
+        f"{time_axis.period(study, times[place])} ({level(study.config.confidence)} interval {low} to {high}).",
+        "That lies beyond the data, so it may be further off than its interval says." if own.extrapolation else None,
+    )
+
+
+def in_short(predictions: Sequence[Prediction], study: Study) -> Table | None:
+    """For page one: each scenario's extremes, and where it extrapolates."""
+    every, times = _known_scenarios(predictions, study), _times(study)
+    if not every or times is None:
+        return None
+    fits, precision = np.array([own.fit for own in predictions]), _precision(predictions)
 
     def at(place: int) -> list[Cell]:
-        return [cells.supported(fits[place], precision), time_axis.period(study, times[place])]
+        own = predictions[place]
+        size, low, high = (supported(end, precision) for end in (own.fit, own.lower, own.upper))
+        return [Number(own.fit, f"{size} ({low} to {high})"), time_axis.period(study, times[place])]
 
-    known = {name: own[np.isfinite(fits[own])] for name, own in _scenarios(study).items()}
+    def beyond(places: Ints) -> str:
+        flagged = sum(bool(predictions[place].extrapolation) for place in places)
+        return f"{flagged} of {count(len(places), 'period')}" if flagged else "no"
+
     rows: list[list[Cell]] = [
-        [name, *at(own[fits[own].argmin()]), *at(own[fits[own].argmax()]), *at(own[-1])]
-        for name, own in known.items()
-        if len(own)
+        [name, *at(own[fits[own].argmin()]), *at(own[fits[own].argmax()]), beyond(own)] for name, own in every.items()
     ]
-    caption = f"Predicted {phrases.titled(study, study.scale.base, phrases.own_response(study))} in each scenario."
-    heads = ["Scenario", "Lowest", "in", "Highest", "in", "Last", "in"]
-    return Table("scenarios", caption, heads, rows) if rows else None
+    caption = (
+        f"Predicted {phrases.titled(study, study.scale.base, phrases.own_response(study))} in each scenario, "
+        f"with {level(study.config.confidence)} intervals."
+    )
+    return Table("scenarios", caption, ["Scenario", "Lowest", "in", "Highest", "in", "Beyond the data"], rows)
 
 
 def _earlier(study: Study, before: float) -> list[Layer]:

@@ -58,12 +58,17 @@ def _table(
         )
     )
     low, high = (supported(dependency.mean + side * 3 * dependency.sd, dependency.sd) for side in (-1, 1))
+    wanted = (
+        f"{dependency.combination} below {low} or above {high}"
+        if dependency.is_readable
+        else f"with {dependency.terms[0]} unusual for their {listing(dependency.terms[1:], 4)}"
+    )
     rows.append(
         row(
             "Collect rows",
             np.nan,
             np.nan,
-            f"The only cure, if such rows can exist: {dependency.combination} below {low} or above {high}.",
+            f"The only cure, if such rows can exist: {wanted}.",
         )
     )
     return Table(

@@ -19,16 +19,16 @@ SHOWN_ROWS = 20
 
 
 def describe(ridge: Ridge, error: Score, study: Study) -> Section:
-    origin = (
-        "Suggested" if study.config.ridge.penalty is None else f"The config sets λ = {short(ridge.lambda_)}. Suggested"
-    )
+    origin = "The best penalty"
+    if study.config.ridge.penalty is not None:
+        origin = f"The config sets λ = {short(ridge.lambda_)}. {origin}"
     rules = [
         f"{name} {short(ridge.rules[key], 3)}"
         for key, name in (("loo", "leave-one-out"), ("gcv", "GCV"), ("hkb", "HKB"), ("lw", "LW"))
         if np.isfinite(ridge.rules[key])
     ]
     choice = sentences(
-        f"{origin}: λ = {short(ridge.suggested_lambda, 3)}.",
+        f"{origin}, should you want one, is λ = {short(ridge.suggested_lambda, 3)}.",
         ridge.reason,
         "The absorbed effects are not shrunk." if study.fit.design.factors else None,
         None

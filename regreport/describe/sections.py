@@ -29,12 +29,14 @@ from regreport.describe import (
     transforms,
 )
 from regreport.describe.findings.challenges import MOST_NAMED
-from regreport.document import Figure, Finding, Points, Section
+from regreport.document import Block, Figure, Finding, Points, Section
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
 
 
-def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding], as_of: datetime.date) -> list[Section]:
+def sections_of(
+    found: Measures, judged: Judgement, findings: Sequence[Finding], as_of: datetime.date, on_page_one: Figure | None
+) -> list[Section]:
     study, plotted, error = found.study, found.plotted, found.declared.error
     parts = [
         finding_list.describe(findings),
@@ -58,12 +60,20 @@ def sections_of(found: Measures, judged: Judgement, findings: Sequence[Finding],
         comparison.describe(comparison.comparison_of(judged.ranking, study), found.influence.has_wild_row, study),
         side_by_side.describe(found),
         changes.describe(judged.since),
-        decisions.describe([decisions.worded_gate(gate) for gate in judged.gates], findings, study, as_of),
+        decisions.describe(decisions.worded_gates(judged.gates, study), findings, study, as_of),
     ]
     parts.append(residuals.unusual_rows(found.influence, list(_named_rows(parts, findings)), study, plotted))
+    parts = [replace(own, blocks=[each for each in own.blocks if not _repeats(each, on_page_one)]) for own in parts]
     # A study that declares no time, holds nothing out or solves nothing has no such section.
     optional = ("time", "holdout", "calibration")
     return [own for own in _joined(parts, findings) if own.key not in optional or own.blocks or own.findings]
+
+
+def _repeats(block: Block, shown: Figure | None) -> bool:
+    """A figure that findings link to stays in its section."""
+    if shown is None or not isinstance(block, Figure) or block.key:
+        return False
+    return block.caption == shown.caption and len(block.panels) == len(shown.panels)
 
 
 def _named_rows(parts: Sequence[Section], findings: Sequence[Finding]) -> Iterator[str]:

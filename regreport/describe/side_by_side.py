@@ -1,18 +1,19 @@
 """The user's models side by side, and the focus effects as controls are added."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from regreport import cells
 from regreport.describe import phrases
-from regreport.document import Axis, Block, Cell, Figure, Heading, Intervals, Layer, Number, Panel, Rule, Section, Table
+from regreport.describe.effect_units import Stated, stated
+from regreport.document import Block, Cell, Figure, Heading, Number, Section, Table
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
 from regreport.model.conclusions import Estimate
 from regreport.model.sandwich import errors_name
 from regreport.model.study import Study
-from regreport.stats.arrays import Floats
 from regreport.wording import level, listing, sentences, supported
 
 MOST_COLUMNS = 5  # of models, in one table
@@ -84,15 +85,23 @@ def _settings(models: Sequence[Alternative], study: Study) -> Iterator[tuple[str
     yield "Errors", [name.replace("standard errors", "").strip() for name in errors]
 
 
-def _focus(found: Measures) -> dict[str, list[Estimate]]:
-    """By model, if the study has a focus. A model of another response is on another scale, and is left out."""
+@dataclass(frozen=True)
+class _Focus:
+    models: list[Alternative]
+    effects: list[Stated]
+    estimates: list[list[Estimate]]  # for each effect, by model
+
+
+def _focus(found: Measures) -> _Focus | None:
+    """If the study has a focus. A model of another response is on another scale, and is left out."""
     conclusions, study = found.challenges.conclusions, found.study
     alike = [own for own in _in_order(found) if own.response == study.response.text and not _interacts(own, study)]
     places = [at for at, own in enumerate(conclusions.items) if len(own.inputs) == 1][:MOST_EFFECTS]
     if not study.plan.focus or not places or len(alike) < 2 or study.fit.obstacle:
-        return {}
-    estimates = {own.name: conclusions.under(own.fit) for own in alike}
-    return {name: [own[at] for at in places] for name, own in estimates.items()}
+        return None
+    by_model = [conclusions.under(own.fit) for own in alike]
+    estimates = [[own[at] for own in by_model] for at in places]
+    return _Focus(alike, [stated(at, own, found) for at, own in zip(places, estimates, strict=True)], estimates)
 
 
 def _interacts(model: Alternative, study: Study) -> bool:
@@ -100,48 +109,60 @@ def _interacts(model: Alternative, study: Study) -> bool:
     return any(len(term.factors) > 1 and study.is_focus(term.node) for term in model.fit.design.formula.predictors)
 
 
-def _in_per_cent(study: Study, effects: Sequence[Estimate]) -> bool:
-    """Under a log response, unless the predictor is a log too, and its coefficient an elasticity."""
-    return bool(study.scale.log_factor) and not any("log" in own.name or abs(own.estimate) > 5 for own in effects)
+def _controls(model: Alternative, study: Study) -> list[str]:
+    design = model.fit.design
+    inputs = [phrases.label(study, node) for node in design.formula.inputs() if not study.is_focus(node)]
+    return [*inputs, *design.absorbed]
 
 
-def _ends(study: Study, effects: Sequence[Estimate]) -> Floats:
-    ends = np.array([(own.estimate, own.lower, own.upper) for own in effects])
-    return 100 * np.expm1(ends * (study.scale.log_factor or 1)) if _in_per_cent(study, effects) else ends
+def without_controls(found: Measures) -> str | None:
+    """For page one: the first effect in the model with the fewest controls, and what the declared one adds."""
+    focus, study = _focus(found), found.study
+    if focus is None:
+        return None
+    fewest, effect = _controls(focus.models[0], study), focus.effects[0]
+    added = [name for name in _controls(found.declared, study) if name not in fewest]
+    if not added or found.declared not in focus.models or np.isnan(effect.ends[0, 0]):
+        return None
+    declared = effect.text(effect.ends[focus.models.index(found.declared), 0]) + effect.sign
+    return (
+        f"With {f'only {listing(fewest, 4)}' if fewest else 'nothing'} held fixed, the figure for {effect.name} is "
+        f"{effect.with_interval(0)}. It becomes {declared} once {listing(added, 5)} "
+        f"{'is' if len(added) == 1 else 'are'} held fixed{' too' if fewest else ''}."
+    )
 
 
 def focus_table(found: Measures) -> Table | None:
-    by_model, study = _focus(found), found.study
-    if not by_model:
+    focus, study = _focus(found), found.study
+    if focus is None:
         return None
-    columns: list[list[Cell]] = []
-    for effects in zip(*by_model.values(), strict=True):
-        sign = "%" * _in_per_cent(study, effects)
-        columns.append([])
-        for own, ends in zip(effects, _ends(study, effects), strict=True):
-            size, low, high = (supported(end, (ends[2] - ends[1]) / 4) for end in ends)
-            text = f"{size}{sign} ({low} to {high})" if np.isfinite(own.estimate) else ""
-            columns[-1].append(Number(ends[0], text, own.p < study.alpha))
-    caption = (
-        f"The effect on {phrases.own_response(study)} in each model, from the fewest controls to the most, with "
-        f"{level(study.config.confidence)} intervals."
+
+    def cell(effect: Stated, own: Estimate, at: int) -> Cell:
+        text = effect.with_interval(at) if np.isfinite(own.estimate) else ""
+        return Number(effect.ends[at, 0], text, own.p < study.alpha)
+
+    rows: list[list[Cell]] = [
+        [
+            model.name,
+            listing(_controls(model, study), 5) or "nothing",
+            *(cell(effect, own[at], at) for effect, own in zip(focus.effects, focus.estimates, strict=True)),
+        ]
+        for at, model in enumerate(focus.models)
+    ]
+    caption = sentences(
+        f"{focus.effects[0].axis} in each model, with {level(study.config.confidence)} intervals; clear ones are bold.",
+        f"“{found.declared.name}” is the study's answer." if found.declared in focus.models else None,
+        "A model with another response, or in which the effect varies, is left out."
+        if len(focus.models) <= len(found.models)
+        else None,
     )
-    if found.declared.name in by_model:
-        caption += f" “{found.declared.name}” is the study's answer; the others show how much it rests on its controls."
-    if len(by_model) <= len(found.models):
-        caption += " A model with another response, or in which the effect varies, is left out."
-    heads = ["Model", *(own.name for own in next(iter(by_model.values())))]
-    return Table(
-        "focus-by-model", caption, heads, [[name, *own] for name, *own in zip(by_model, *columns, strict=True)]
-    )
+    return Table("focus-by-model", caption, ["Model", "Holds fixed", *(own.title for own in focus.effects)], rows)
 
 
 def focus_figure(found: Measures) -> Figure | None:
-    by_model, study = _focus(found), found.study
-    panels = []
-    for effects in list(zip(*by_model.values(), strict=True))[:2]:
-        layers: list[Layer] = [Rule("x", 0), Intervals(*_ends(study, effects).T)]
-        name = f"Difference in {phrases.own_response(study)} (%)" if _in_per_cent(study, effects) else "Effect"
-        panels.append(Panel(effects[0].name, Axis(name), Axis(names=list(by_model)), layers))
-    caption = f"How the effect moves as controls are added, with {level(study.config.confidence)} intervals."
-    return Figure(caption, panels, columns=len(panels)) if panels else None
+    focus = _focus(found)
+    if focus is None:
+        return None
+    panels = [effect.panel([model.name for model in focus.models]) for effect in focus.effects[:2]]
+    caption = f"How the effect moves as controls are added, with {level(found.study.config.confidence)} intervals."
+    return Figure(caption, panels, columns=len(panels))

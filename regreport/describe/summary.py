@@ -1,16 +1,17 @@
 """Page one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from regreport.describe import answer, changes, decisions, holdout, phrases
+from regreport.describe import answer, changes, data, decisions, holdout, phrases
 from regreport.document import Finding, Summary
 from regreport.judge.judgement import Judgement
 from regreport.measures import Measures
 from regreport.model.study import Study
 from regreport.model.validation import folds_of
-from regreport.wording import count, listing, number, r_squared, sentences
+from regreport.wording import count, listing, r_squared, sentences
 
 PAGE_ONE_FINDINGS = 3
 
@@ -19,10 +20,10 @@ def summary_of(found: Measures, judged: Judgement, findings: Sequence[Finding]) 
     shown = _most_pressing(findings)
     return Summary(
         judged.verdict,
-        _reason(judged),
+        _reason(judged, found.study),
         _figures(found),
-        answer.lines(found),
-        shown,
+        answer.lines(found, judged),
+        list(map(_for_page_one, shown)),
         changes.headline(judged.since.changes, judged.since.earlier) if judged.since else None,
         list(answer.tables(found, judged)),
         answer.figure(found, judged),
@@ -41,14 +42,21 @@ def _most_pressing(findings: Sequence[Finding]) -> list[Finding]:
     return [open_[at] for at in sorted(order[:PAGE_ONE_FINDINGS])]
 
 
-def _reason(judged: Judgement) -> str:
+def _for_page_one(finding: Finding) -> Finding:
+    """Without the detail, and with how pressing its action is."""
+    is_optional = finding.yaml and not finding.changes and not finding.rows
+    urgency = (
+        "Before use" if finding.severity == "serious" else "Optional, for the analyst" if is_optional else "Advice"
+    )
+    return replace(finding, message=finding.gist or finding.message, action=f"{urgency}: {finding.action}")
+
+
+def _reason(judged: Judgement, study: Study) -> str:
     """It speaks of the model, and not of what the model finds."""
-    gates = [decisions.worded_gate(gate) for gate in judged.gates]
+    gates = decisions.worded_gates(judged.gates, study)
     accepted = sum(own.severity == "serious" and bool(own.accepted) for own in judged.findings)
     broken = "; ".join(
-        f"{gate.message} ({gate.limit if gate.name == 'require' else gate.name})"
-        for gate in gates
-        if gate.status == "fail"
+        gate.message + ("" if gate.name == "require" else f" ({gate.name})") for gate in gates if gate.status == "fail"
     )
     return sentences(
         f"The run fails because {broken}." if broken else None,
@@ -78,8 +86,8 @@ def _withstood(judged: Judgement) -> str:
     reservation = f", but read what is said below of {listing(names, 3)}" if names else ""
     has_cautions = any(own.severity == "caution" and not own.accepted for own in judged.findings)
     return sentences(
-        f"The model withstood {count(held, 'challenge')}{reservation}.",
-        "It can be used as it stands, with the cautions below in mind. None is serious, or changes a conclusion."
+        f"The model withstood {count(held, 'challenge')} (attempts to overturn it){reservation}.",
+        "Its results can be used, with the cautions below. None of those alters them."
         if has_cautions and not names
         else None,
         None if has_cautions else "Its results can be used as they stand.",
@@ -88,22 +96,23 @@ def _withstood(judged: Judgement) -> str:
 
 def _figures(found: Measures) -> list[tuple[str, str]]:
     study, model = found.study, found.model
-    unit = phrases.unit(study, study.scale.base)
-    figures = [("rows used", f"{study.fit.n:,} of {study.survey.rows_read:,}")]
+    figures = [
+        (
+            "rows used" + (f"; {losses}" if (losses := data.losses(found.data, study, 2)) else ""),
+            f"{study.fit.n:,} of {study.survey.rows_read:,}",
+        )
+    ]
     if study.fit.df:
         scale = f" of {study.response.text}" if study.scale.steps else "" if study.config.intercept else ", about zero"
         if model.absorbed:
             figures.append((f"within R²{scale}, after {listing(model.absorbed, 3)}", r_squared(model.within_r_squared)))
         else:
-            figures.append((f"R²{scale}", r_squared(model.r_squared)))
+            figures.append((f"R²{scale}: the share of variation explained", r_squared(model.r_squared)))
     if found.holdout and found.holdout.rows:
         return [*figures, holdout.headline(found.holdout, study)]
     if study.fit.rss and np.isfinite(found.declared.error.rmse) and not found.calibration:
-        is_sign, error = unit in phrases.CURRENCY_SIGNS, found.declared.error.rmse
-        kind = "weighted error" if study.plan.weights else "error"
-        measured = f"{'percentage points' if unit == '%' else unit} of " if unit and not is_sign else ""
-        label = f"{measured}{kind}{phrases.turned_back(study)} {_unseen(study)}"
-        figures.append((label, phrases.amount(study, error) if is_sign else number(error)))
+        kind = "typical weighted error" if study.plan.weights else "typical error"
+        figures.append(phrases.headline_error(study, found.declared.error.rmse, kind, _unseen(study)))
     return figures
 
 

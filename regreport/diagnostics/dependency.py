@@ -1,18 +1,20 @@
 """Exact and near dependencies among the columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from regreport.data.frame import Frame
 from regreport.design.matrix import CodedTerm
 from regreport.model.fit import Fit
+from regreport.published import INTERNAL
 from regreport.stats.arrays import Floats
 from regreport.stats.least_squares import norms
 from regreport.wording import count, short
 
 MOST_PARTS = 10
+MOST_LEVELS = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class NearDependency:
     sd: float
     low: float  # in the sample
     high: float
+    terms: list[str] = field(metadata=INTERNAL)  # the one that is explained, then those that explain it
+    is_readable: bool = field(metadata=INTERNAL)  # as a formula, which one over many levels is not
 
 
 def formula_of(weights: Floats, names: Sequence[str], digits: int) -> str:
@@ -62,9 +66,12 @@ def near_dependency(fit: Fit, columns: Sequence[int], others: Sequence[int], sam
     sd = np.linalg.norm(fit.centred[:, :-1] @ weights) / np.sqrt(fit.total_weight)
     mean = fit.means[:-1] @ weights if fit.design.intercept else 0.0
     held = fit.design.matrix(sample)[:, :-1] @ weights
-    return NearDependency(
-        formula_of(weights, fit.design.names, max(digits, 1)), float(mean), float(sd), held.min(), held.max()
-    )
+    owners = {column: coded for coded in fit.design.terms for column in coded.columns}
+    involved = [owners[column] for column in (own, *used.tolist()) if column in owners and weights[column]]
+    terms = list(dict.fromkeys(coded.term.text for coded in involved))
+    is_readable = len(terms) < 2 or sum(not coded.is_number for coded in involved) <= MOST_LEVELS
+    formula = formula_of(weights, fit.design.names, max(digits, 1))
+    return NearDependency(formula, float(mean), float(sd), held.min(), held.max(), terms, is_readable)
 
 
 @dataclass(frozen=True)

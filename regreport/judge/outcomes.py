@@ -1,5 +1,6 @@
 """How each challenge came out."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,19 +20,22 @@ class Outcome:
     status: Status
     finding: Raised | None  # the gravest that it raised, before any was folded into its cause
     estimates: Sequence[Estimate]  # empty if it found nothing to refit
+    error: float = math.nan  # of a refit that has a finding, and is scored on the declared model's rows
 
 
 def outcomes_of(found: Measures, raised: Sequence[Raised]) -> Iterator[Outcome]:
     """A challenge changed the conclusions if its finding is serious. So did an unused column that shrinks one."""
     own, checks = found.challenges, found.checks
+    errors: dict[str, float] = {
+        kind: trial.model.error.rmse for kind, trial in own.trials.items() if trial.model and kind != "column"
+    }
 
     def outcome(key: str, is_tried: object, estimates: Sequence[Estimate] | None, *by: Rule[Any, Any]) -> Outcome:
         findings = sorted((each for each in raised if each.rule in by), key=lambda each: each.severity != "serious")
         first = findings[0] if findings else None
         is_changed = first is not None and (first.severity == "serious" or (key == "column" and first.changes))
-        return Outcome(
-            key, "changed" if is_changed else "held" if is_tried or first else "not tried", first, estimates or ()
-        )
+        status: Status = "changed" if is_changed else "held" if is_tried or first else "not tried"
+        return Outcome(key, status, first, estimates or (), errors.get(key, math.nan) if first else math.nan)
 
     def refitted(key: Kind, rule: Rule[Any, Any]) -> Outcome:
         is_raised = any(each.rule is rule for each in raised)

@@ -1,7 +1,7 @@
 """Whether the powers that the search found are suggested."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from regreport.advice.box_cox import BoxCox, InverseResponse
 from regreport.challenges.powers import Swap
@@ -10,6 +10,7 @@ from regreport.judge import rules
 from regreport.judge.rule import Raised
 from regreport.measures import Measures
 from regreport.model.alternatives import Alternative
+from regreport.published import INTERNAL
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Transforms:
     suggested: Suggested | None
     evidence: Tried | None
     rejected: Tried | None  # found by the search, but no better when refitted, or a symptom of something else
+    is_symptom: bool = field(default=False, metadata=INTERNAL)
 
 
 def judge_transforms(found: Measures, findings: Sequence[Raised]) -> Transforms:
@@ -42,5 +44,7 @@ def judge_transforms(found: Measures, findings: Sequence[Raised]) -> Transforms:
         return Transforms(*found.powers, None, None, None)
     tried = Tried(model, candidate.swaps, candidate.set_aside, candidate.trial.checks, candidate.trial.narrowing)
     if not any(finding.rule is rules.TRANSFORM and finding.cause is None for finding in findings):
-        return Transforms(*found.powers, None, None, tried)
+        return Transforms(
+            *found.powers, None, None, tried, any(finding.rule is rules.TRANSFORM for finding in findings)
+        )
     return Transforms(*found.powers, Suggested(model.response, model.predictors), tried, None)

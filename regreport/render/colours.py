@@ -7,7 +7,7 @@ GRID = "#e4e7ea"
 DOT = "#434d57"
 MARKED = "#b84a00"
 # After Okabe and Ito, darkened to serve for labels too. Past six, the series are dashed.
-SERIES = ("#0065a3", "#b84a00", "#00785a", "#a04a7e", "#8a6500", "#1c2126")
+SERIES = ("#0065a3", "#b84a00", "#a04a7e", "#00785a", "#8a6500", "#1c2126")
 
 _CONTRAST_ON_WHITE = 5.0
 

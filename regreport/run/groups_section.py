@@ -7,6 +7,7 @@ import numpy as np
 
 from regreport import cells
 from regreport.config.schema import Config, DocumentSettings
+from regreport.describe.decisions import with_limit
 from regreport.document import (
     Axis,
     Block,
@@ -96,8 +97,16 @@ def _groups_table(overview: Overview) -> Table:
         [group, status, *(facts[group] if isinstance(group, Link) else blank), reason]
         for group, status, reason in verdict_lines(overview)
     ]
-    heads = ["Group", "Verdict", "Rows", "R²", "Error", *(f"Effect of {name}" for name in effects), "Reason"]
-    return Table("groups", "Each group's verdict and fit. The error is on a row left out of the fit.", heads, rows)
+    heads = [
+        "Group",
+        "Verdict",
+        "Rows",
+        "R²",
+        "Leave-one-out error",
+        *(f"Effect of {name}" for name in effects),
+        "Reason",
+    ]
+    return Table("groups", "Each group's verdict and fit.", heads, rows)
 
 
 def _facts(group: FittedGroup, effects: list[str]) -> list[Cell]:
@@ -110,14 +119,11 @@ def _facts(group: FittedGroup, effects: list[str]) -> list[Cell]:
     ]
 
 
-def _criterion(gate: GroupGate) -> str:
-    limit = gate.limit if isinstance(gate.limit, str) else short(gate.limit, 12)
-    return limit if gate.name == "require" else f"{gate.name}: {limit}"
-
-
 def _criteria(overview: Overview) -> Iterator[Table]:
     """A few to a table, so that each group keeps to one line."""
-    gates = {_link(group): {_criterion(gate): gate for gate in group.gates} for group in overview.fitted}
+    gates = {
+        _link(group): {with_limit(gate.name, gate.limit): gate for gate in group.gates} for group in overview.fitted
+    }
     criteria = list(dict.fromkeys(criterion for own in gates.values() for criterion in own))
     for start in range(0, len(criteria), CRITERIA_ACROSS):
         part = dict(enumerate(criteria[start : start + CRITERIA_ACROSS], start + 1))

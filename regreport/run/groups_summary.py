@@ -11,13 +11,14 @@ from regreport.document import (
     Line,
     Panel,
     Points,
+    Rule,
     Summary,
     Table,
     Values,
 )
 from regreport.run.groups_section import differences_in_words, verdict_lines
 from regreport.run.overview import FittedGroup, Overview
-from regreport.wording import count, level, listing, number, percent, sentences
+from regreport.wording import count, level, listing, number, percent, sentences, short
 
 LISTED_GROUPS = 8
 MOST_NAMED_DOWN = 10
@@ -26,7 +27,11 @@ MOST_NAMED_ACROSS = 50  # past this the axis skips names, so the marked points g
 
 def reason(overview: Overview, loses_rows: bool) -> str:
     groups = overview.groups
-    troubles = {"failed": "A gate is broken for", "review": "Review is needed for", None: "No model can be fitted for"}
+    troubles = {
+        "failed": "A declared limit is broken for",
+        "review": "Review is needed for",
+        None: "No model can be fitted for",
+    }
     named = {words: [group.name for group in groups if group.verdict == key] for key, words in troubles.items()}
     named |= {"Gone since the last run:": overview.gone_groups, "New since the last run:": overview.new_groups}
     passing = len(overview.passing)
@@ -41,20 +46,33 @@ def reason(overview: Overview, loses_rows: bool) -> str:
 def summary(overview: Overview, confidence: float) -> Summary:
     groups, data = overview.groups, overview.data
     passing = f"{len(overview.passing):,} of {len(groups):,}"
-    figures = [("groups pass: no gate is broken, and no serious finding is open", passing)]
+    figures = [("groups pass: within every limit, and with no serious finding", passing)]
     judged = [[gate for gate in group.gates if gate.name == "require"] for group in overview.fitted]
     if any(judged):
         meeting = sum(all(gate.status == "pass" for gate in gates) for gates in judged)
         figures.append(("meet every criterion", f"{meeting:,} of {len(groups):,}"))
     figures.append(("rows used", f"{data.rows_used:,} of {data.rows_read:,}"))
     effects = [_range(overview, name) for name in overview.effect_names[:2]]
-    effects.append(differences_in_words(overview.differences, confidence))
-    if len(overview.passing) < len(groups):
+    # Criteria are the question where there are any, and whether the groups differ is then beside the point.
+    effects += [] if any(judged) else [differences_in_words(overview.differences, confidence)]
+    if overview.passing:
+        usable = listing((group.name for group in overview.passing), 12)
+        effects.append(sentences(f"The results for {usable} can be used.", _margins(overview.passing, confidence)))
+    if others := [group.name for group in groups if group.verdict != "sound"]:
         effects.append(
-            "Do not rely on a group that does not pass until its cause is settled. Its own page has the details."
+            f"Do not rely on the results for {listing(others)} until the cause is settled: see their own reports."
         )
     tables, figure = _not_passing(overview), _figure(overview, confidence)
     return Summary(overview.verdict, overview.reason, figures, effects, tables=tables, figure=figure)
+
+
+def _margins(passing: list[FittedGroup], confidence: float) -> str | None:
+    if not any(gate.bounds for group in passing for gate in group.gates):
+        return None
+    interval = f"{level(confidence)} interval"
+    if close := [group.name for group in passing if any(gate.is_close for gate in group.gates)]:
+        return f"The pass is narrow for {listing(close)}, where the coefficient's {interval} spans a limit."
+    return f"Each passes clearly: its coefficient's whole {interval} is within the limits."
 
 
 def _ungrouped(overview: Overview) -> str | None:
@@ -101,20 +119,24 @@ def _figure(overview: Overview, confidence: float) -> Figure | None:
     groups = [overview.fitted[place] for place in order]
     if not groups:
         return None
-    median = "The dashed line is the median." if len(groups) > MOST_NAMED_DOWN else None
+    bounds = sorted({at for gate in groups[0].gates for name in names[:1] for at in gate.bounds.get(name, ())})
+    median = "The dashed line is the median." if len(groups) > MOST_NAMED_DOWN and not bounds else None
     marks = "Those that do not pass are orange." if any(group.verdict != "sound" for group in groups) else None
-    return Figure(sentences(caption, marks, median), [_ranking(groups, values[order], Axis(label))])
+    return Figure(sentences(caption, marks, median), [_ranking(groups, values[order], Axis(label), bounds)])
 
 
-def _ranking(groups: list[FittedGroup], ends: Values, axis: Axis) -> Panel:
+def _ranking(groups: list[FittedGroup], ends: Values, axis: Axis, bounds: list[float]) -> Panel:
     """A few groups are listed down the page. More stand side by side, to take no more of it."""
     (estimates, lower, upper), names = ends.T, [group.name for group in groups]
     is_marked = np.array([group.verdict != "sound" for group in groups])
     places, marked = np.arange(len(groups), dtype=np.float64), np.flatnonzero(is_marked).tolist()
     dots = np.where(is_marked, estimates, np.nan)
     layers: list[Layer] = [Intervals(np.where(is_marked, np.nan, estimates), lower, upper)]
-    if len(groups) <= MOST_NAMED_DOWN:
+    is_down = len(groups) <= MOST_NAMED_DOWN
+    layers += [Rule("x" if is_down else "y", at, f"limit {short(at, 12)}") for at in bounds]
+    if is_down:
         return Panel("", axis, Axis(names=names), [*layers, Points(dots, places, named=marked)])
-    median = Line(np.array([-0.5, len(groups) - 0.5]), np.full(2, np.median(estimates)), "guide")
+    if not bounds:
+        layers.append(Line(np.array([-0.5, len(groups) - 0.5]), np.full(2, np.median(estimates)), "guide"))
     ids = names if len(groups) > MOST_NAMED_ACROSS else []
-    return Panel("", Axis(names=names), axis, [*layers, median, Points(places, dots, ids, marked)])
+    return Panel("", Axis(names=names), axis, [*layers, Points(places, dots, ids, marked)])

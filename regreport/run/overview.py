@@ -37,6 +37,8 @@ class GroupGate:
     value: float | bool | None
     status: Outcome
     message: str
+    bounds: dict[str, list[float]]
+    is_close: bool
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ def levels(means, sizes):
 
 
 def test_levels_that_differ_are_shown_though_none_differs_from_the_reference():
-    assert "from c to b goes with a rise of 1.00 " in page_one(levels([0, 0.5, -0.5], [6, 30, 30]))
+    assert "1.00 higher where g is b than where it is c " in page_one(levels([0, 0.5, -0.5], [6, 30, 30]))
 
 
 def test_a_level_of_a_handful_of_rows_is_never_the_headline():
-    assert "from b to c goes with a fall of 1.00 " in page_one(levels([9, 0.5, -0.5], [4, 30, 30]))
+    assert "1.00 lower where g is c than where it is b " in page_one(levels([9, 0.5, -0.5], [4, 30, 30]))
     assert "too few rows" in page_one(levels([9, 0.5], [2, 30]))
 
 
@@ -159,4 +159,4 @@ def test_a_few_chance_replicates_do_not_judge_the_fit():
 
 def test_robust_errors_do_not_mend_intervals_for_one_row():
     found = results(example("mtcars"), ["wt"], "1/mpg", errors="hc3", predict=[{"wt": 2}])
-    assert "intervals for one row" in finding(found, "heteroskedasticity")["message"]
+    assert "interval around a prediction" in finding(found, "heteroskedasticity")["message"]

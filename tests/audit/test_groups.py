@@ -122,7 +122,7 @@ def test_the_csv_has_each_groups_effects_criteria_and_reason(pack):
     [effect] = west["conclusions"]
     assert (float(line["Effect of a"]), float(line["R²"])) == (effect["estimate"], west["model"]["r_squared"])
     assert line["Reason"].split("; ") == [
-        "rows is 40, against the criterion rows > 60",
+        "The number of rows is 40, but must be above 60",
         "the number of rows used is 40, below the limit of 50.",
     ]
     assert float(table_in(folder, "group-effects")[-1]["Upper 95%"]) == effect["upper"]
@@ -138,7 +138,7 @@ def test_the_csv_has_each_groups_effects_criteria_and_reason(pack):
 def test_one_pdf_holds_the_answer_the_sign_off_and_each_groups_first_page(pack, needs):
     result, folder = pack
     pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(folder / "report.pdf").pages]
-    assert "2 of 3 groups pass. A gate is broken for west." in pages[0]
+    assert "2 of 3 groups pass. A declared limit is broken for west." in pages[0]
     assert "Figure 1 The effect of a in each group" in pages[0]
     assert "Reviewer Name Signature Date" in " ".join(pages[:-3])
     for page, group in zip(pages[-3:], result.groups.values(), strict=True):

@@ -34,7 +34,7 @@ def test_a_rating_is_not_squared_for_a_small_gain():
 
 def test_a_ratio_is_stated_as_itself():
     result = analyse(public("AER", "CASchools"), ["students/teachers", "english"], "read", focus=["students/teachers"])
-    (line,) = result._run.report.summary.effects
+    (line,) = (own for own in result._run.report.summary.effects if "goes with" in own)
     assert "each increase of 1 in students/teachers goes with a fall" in line
 
 
@@ -44,7 +44,7 @@ def test_a_derived_focus_that_shares_a_column_is_stated_and_one_treated_cluster_
     result = analyse(table, ["treated", "State", "Quarter"], "Rate", focus=["treated"], **config)
     found = result.to_dict()
     assert [own["name"] for own in found["conclusions"]] == ["treated"]
-    assert len(result._run.report.summary.effects) == 1
+    assert sum("goes with" in own for own in result._run.report.summary.effects) == 1
     assert ("few_clusters", "treated", "serious") in [
         (f["code"], f["subject"], f["severity"]) for f in found["findings"]
     ]

@@ -1,5 +1,7 @@
 """Whether each challenge held, changed a conclusion or could not be tried."""
 
+import math
+
 import pytest
 from judge.stubs import changed, stub
 
@@ -11,7 +13,7 @@ FOUND = stub(
     study__fit__has_leverage=True,
     challenges=stub(
         tried=dict.fromkeys((*REFITS, "column", "clusters"), 1),
-        trials={key: stub(estimates=[key]) for key in REFITS},
+        trials={key: stub(estimates=[key], model__error__rmse=len(key)) for key in REFITS},
         tails__estimates=["tails"],
         omitted__trial__estimates=["column"],
         clustering__estimates=["clusters"],
@@ -62,8 +64,15 @@ def test_a_refit_that_raised_nothing_shows_no_estimates():
     assert [outcomes()[key].estimates for key in REFITS] == [()] * 5
 
 
+def test_a_refit_shows_its_error_only_with_its_finding():
+    found = outcomes(finding(rules.CURVE))
+    assert {key: own.error for key, own in found.items() if not math.isnan(own.error)} == {"curve": len("curve")}
+
+
 def test_what_could_not_be_tried_is_not_said_to_have_held():
-    bare = FOUND.but(challenges=stub(tried={}, tails=None, omitted=None, clustering=None), checks__uneven=None)
+    bare = FOUND.but(
+        challenges=stub(tried={}, trials={}, tails=None, omitted=None, clustering=None), checks__uneven=None
+    )
     found = outcomes(found=bare)
     assert {own.key: own.status for own in found.values() if own.status != "not tried"} == {"response": "held"}
     assert outcomes(finding(rules.OUTLIER, "note"), found=bare)["influence"].status == "held"

@@ -181,5 +181,6 @@ def test_powers_are_suggested_only_by_a_finding_that_is_no_symptom():
     for other in (finding(cause="leakage"), finding(rule=rules.CURVE)):
         left = judge_transforms(found, [other])
         assert (left.suggested, left.evidence, left.rejected.narrowing) == (None, None, 0.3)
+        assert left.is_symptom == (other.rule is rules.TRANSFORM)
     for nothing in (found.but(challenges__candidate=None), found.but(challenges__candidate__trial__model=None)):
-        assert set(vars(judge_transforms(nothing, [finding()])).values()) == {None}
+        assert not any(vars(judge_transforms(nothing, [finding()])).values())

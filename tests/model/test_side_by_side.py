@@ -42,9 +42,9 @@ def test_the_focus_moves_in_per_cent_under_a_log_response():
     result = analyse(table, ["q", "a"], "log(y)", focus=["q"], models={"alone": {"predictors": ["q"]}})
     rows = table_of(result, "focus-by-model").rows
     slopes = [least_squares(np.log(table.y), *columns)[1] for columns in ([table.q], [table.q, table.a])]
-    assert [(name, cell.value) for name, cell in rows] == [
-        ("alone", pytest.approx(100 * np.expm1(slopes[0]))),
-        ("Declared", pytest.approx(100 * np.expm1(slopes[1]))),
+    assert [(name, controls, cell.value) for name, controls, cell in rows] == [
+        ("alone", "nothing", pytest.approx(100 * np.expm1(slopes[0]))),
+        ("Declared", "a", pytest.approx(100 * np.expm1(slopes[1]))),
     ]
     assert by([{"name": row[0], "cells": row[1:]} for row in table_of(result, "side-by-side").rows])["a"]["cells"] == [
         "",
@@ -63,5 +63,5 @@ def test_a_model_in_which_the_focus_varies_is_not_given_one_effect():
     models = {"alone": {"predictors": ["a"]}, "adjusted": {"predictors": ["a", "g"]}}
     result = analyse(linear(), ["a", "g", "a:g"], focus=["a"], models=models)
     table = table_of(result, "focus-by-model")
-    assert (len(table.heads), [row[0] for row in table.rows]) == (2, ["alone", "adjusted"])
+    assert (len(table.heads), [row[0] for row in table.rows]) == (3, ["alone", "adjusted"])
     assert [row[0] for row in result._run.report.summary.tables[0].rows] == ["p", "q", "r"]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from support import analyse, by, example, finding, linear, results
 
 from regreport import Refusal
@@ -28,7 +29,38 @@ def test_each_criterion_is_a_gate_on_its_own_statistic():
     result = analyse(TABLE, ["a", "b"], gates={"require": list(wanted)})
     found = {gate["limit"]: (pytest.approx(gate["value"]), gate["status"]) for gate in result.to_dict()["gates"]}
     assert (found, result.verdict) == (wanted, "failed")
-    assert result._run.report.summary.tables[0].rows[0][0] == "rows > 30"
+    assert result._run.report.summary.tables[0].rows[0][0] == "The number of rows is above 30"
+
+
+@pytest.mark.parametrize(
+    ("criterion", "asked"),
+    [
+        ("-1.25 <= coef(a) <= 2.5", "The coefficient of a is from −1.25 to 2.5"),
+        ("coef(a) < 3 and coef(a) >= 1", "The coefficient of a is at least 1 and below 3"),
+        ("0.8 <= r_squared", "R² is at least 0.8"),
+        ("1 / 20 > p(b)", "The p-value of b is below 0.05"),
+        ("coef(a) > 0 and coef(b) < 0", None),
+        ("coef(a) > 0 and coef(a) > 1", None),
+        ("coef(a) < 0 or coef(a) > 1", None),
+        ("abs(t(a)) > 2", None),
+        ("not rows < 5", None),
+    ],
+)
+def test_page_one_words_a_criterion_that_only_sets_limits_and_quotes_any_other(criterion, asked):
+    (table,) = analyse(TABLE, ["a", "b"], gates={"require": [criterion]})._run.report.summary.tables
+    assert table.rows[0][0] == (asked or criterion)
+
+
+@pytest.mark.parametrize(
+    ("floor", "status", "words"),
+    [(-3, "pass", "CI"), (-1, "pass", "spans a limit"), (1, "fail", "narrow miss"), (3, "fail", "clear miss")],
+)
+def test_a_criterion_on_a_coefficient_says_whether_its_interval_could_change_the_result(floor, status, words):
+    line = stats.linregress(TABLE.a, TABLE.y)
+    limit = round(float(line.slope + floor * line.stderr), 6)
+    (gate,) = results(TABLE, ["a"], gates={"require": [f"coef(a) >= {limit}"]})["gates"]
+    assert (gate["status"], gate["is_close"], gate["bounds"]) == (status, abs(floor) < 2, {"a": [limit]})
+    assert words in gate["message"]
 
 
 def test_a_criterion_on_an_undefined_figure_is_not_met():

@@ -46,7 +46,8 @@ def test_a_lagged_response_rolls_on_from_the_last_row_even_if_it_is_held_out(pre
     assert (severe(found, "upper") - severe(found))[::-1] == pytest.approx(reach, rel=1e-4)
     peaks = {row[0]: row[3].value for row in result._run.report.summary.tables[0].rows}
     assert peaks["severe"] == severe(found).max()
-    said = result._run.report.summary.effects[0]
+    farthest, said, *_ = result._run.report.summary.effects
+    assert f"severe takes loss highest: to {severe(found).max():.2f}%" in farthest
     assert "percentage points" in said
     assert "uses the actual loss of earlier periods" in said
 

@@ -8,7 +8,7 @@ from regreport.measures import Measures
 from regreport.wording import count, listing, number, sentences, supported
 
 
-@words_for(rules.COLLINEARITY)
+@words_for(rules.COLLINEARITY, "vif")
 def _collinearity(e: Overlap, found: Measures) -> Said:
     near, swing = e.remedies.dependency, e.swing
     assert near is not None
@@ -16,8 +16,11 @@ def _collinearity(e: Overlap, found: Measures) -> Said:
         f"The effects of {listing(e.inflated)} are hard to tell apart"
         if len(e.inflated) > 1
         else f"The effect of {e.inflated[0]} is hard to tell from the others",
-        f"(VIF up to {number(e.vif)}): {near.combination} stays between {supported(near.low, near.sd)} and "
-        f"{supported(near.high, near.sd)}{phrases.sample_note(found.study)}.",
+        f"(VIF up to {number(e.vif)}):",
+        f"{near.combination} stays between {supported(near.low, near.sd)} and "
+        f"{supported(near.high, near.sd)}{phrases.sample_note(found.study)}."
+        if near.is_readable
+        else f"{near.terms[0]} largely follows from {listing(near.terms[1:], 4)}.",
         f"The choice of term to drop changes what the rest mean: {swing.name} is {number(swing.low, 2)} without "
         f"{swing.low_without}, and {number(swing.high, 2)} without {swing.high_without}."
         if swing
@@ -37,7 +40,7 @@ def _remedy(e: Overlap, found: Measures) -> str:
     return "Keep every term that the question needs, and read these coefficients only together."
 
 
-@words_for(rules.UNCENTRED_POWERS)
+@words_for(rules.UNCENTRED_POWERS, "vif")
 def _uncentred_powers(e: Centring, _: Measures) -> Said:
     message = (
         f"Powers of one column overlap, which is no fault: their VIF is {number(e.vif_before)}, "
@@ -46,7 +49,7 @@ def _uncentred_powers(e: Centring, _: Measures) -> Said:
     return message, "Centring changes no prediction, and makes the lower powers easier to read."
 
 
-@words_for(rules.SELECTION)
+@words_for(rules.SELECTION, "selection")
 def _selection(e: Smaller, found: Measures) -> Said:
     dropped = listing(e.dropped) if len(e.dropped) < 7 else count(len(e.dropped), "term")
     change = phrases.error_change(found.study, e.error_before, e.model.error.rmse)
@@ -59,7 +62,7 @@ def _selection(e: Smaller, found: Measures) -> Said:
     return message, sentences(regains, "Use the smaller model if you want a simpler one:")
 
 
-@words_for(rules.ALIKE_LEVELS)
+@words_for(rules.ALIKE_LEVELS, "models")
 def _alike_levels(e: Merged, found: Measures) -> Said:
     alike = "; ".join(
         f"in {term}, {listing(group)}"

@@ -13,7 +13,7 @@ from regreport.model.sandwich import errors_name
 from regreport.wording import fixed, level, p_clause, percent, sentences
 
 
-def _remedied(opening: str, remedy: Remedy | None, found: Measures) -> Said:
+def _remedied(opening: str, remedy: Remedy | None, found: Measures) -> tuple[str, str]:
     if remedy is None:
         return opening, f"The {found.model.errors} allow for this."
     name = errors_name(remedy.errors, remedy.fit)
@@ -27,7 +27,7 @@ def _remedied(opening: str, remedy: Remedy | None, found: Measures) -> Said:
     return f"{opening} With {name}, {effect}.", f"Use {name}."
 
 
-@words_for(rules.HETEROSKEDASTICITY)
+@words_for(rules.HETEROSKEDASTICITY, "checks")
 def _heteroskedasticity(e: Variance, found: Measures) -> Said:
     opening = f"The errors' spread changes with the predictors ({p_clause(e.check.p)})."
     message, action = _remedied(opening, e.remedy, found)
@@ -36,12 +36,17 @@ def _heteroskedasticity(e: Variance, found: Measures) -> Said:
     if not e.has_predictions:
         return message, action
     return (
-        f"{message} The predictions' intervals for one row ignore this, whatever the errors.",
-        sentences("For those, give `weights` or transform the response.", action if e.remedy else None),
+        f"{opening} So the interval around a prediction is too wide for some rows, and too narrow for others.",
+        sentences(
+            "For truer intervals, weight the rows or transform the response.",
+            f"For the coefficients, {action[0].lower()}{action[1:]}" if e.remedy and not e.is_serial else None,
+            action if e.remedy and e.is_serial else None,
+        ),
+        message.removeprefix(opening).strip(),
     )
 
 
-@words_for(rules.NONLINEARITY)
+@words_for(rules.NONLINEARITY, "checks")
 def _nonlinearity(e: Check, found: Measures) -> Said:
     message = (
         f"The model misses a pattern that makes up {percent(e.size)} of its residual variance "
@@ -53,7 +58,7 @@ def _nonlinearity(e: Check, found: Measures) -> Said:
     return message, f"Look for a bend in the component+residual plots. If there is none, {otherwise}."
 
 
-@words_for(rules.NON_NORMALITY)
+@words_for(rules.NON_NORMALITY, "checks")
 def _non_normality(e: Normality, _: Measures) -> Said:
     message = f"The errors are not normal ({p_clause(e.check.p)})."
     if e.rows < rules.LARGE_SAMPLE:
@@ -65,18 +70,18 @@ def _correlated(e: Autocorrelation) -> str:
     return f"Successive errors are correlated (r = {fixed(e.correlation, 2)}, {p_clause(e.p)})."
 
 
-@words_for(rules.DRIFTING_ERRORS)
+@words_for(rules.DRIFTING_ERRORS, "checks")
 def _drifting_errors(e: Autocorrelation, _: Measures) -> Said:
     message = f"{_correlated(e)} Series that drift like this often seem related by chance, even with Newey-West errors."
     return message, "Do not rely on the tests. Model the changes between periods, or add what drives the drift."
 
 
-@words_for(rules.AUTOCORRELATION)
+@words_for(rules.AUTOCORRELATION, "checks")
 def _autocorrelation(e: Autocorrelation, found: Measures) -> Said:
     return _remedied(_correlated(e), e.remedy, found)
 
 
-@words_for(rules.FORECAST)
+@words_for(rules.FORECAST, "checks")
 def _forecast(e: Ahead, found: Measures) -> Said:
     message = sentences(
         f"Fitted on the earlier rows, the {level(found.study.config.confidence)} intervals cover only "
@@ -100,13 +105,13 @@ def _rather_few_clusters(e: Clusters, _: Measures) -> Said:
     return message, "Do not rely on a p-value near the limit."
 
 
-@words_for(rules.LEVEL_IN_ONE_CLUSTER)
+@words_for(rules.LEVEL_IN_ONE_CLUSTER, "coefficients")
 def _level_in_one_cluster(name: str, _: Measures) -> Said:
     message = f"A level of {name} lies in one cluster, so its clustered error is meaningless, and may be near 0."
     return message, f"Ignore the tests and intervals of {name}."
 
 
-@words_for(rules.FOCUS_IN_ONE_CLUSTER)
+@words_for(rules.FOCUS_IN_ONE_CLUSTER, "coefficients")
 def _focus_in_one_cluster(name: str, _: Measures) -> Said:
     message = f"{name} is 1 in just one cluster, so its clustered error is far too small."
     return message, (

@@ -25,19 +25,19 @@ def _retyped(name: str, since: Since) -> Said:
     return f"{name} held {was} in the last run, and now holds {now}.", _CHECK_EXPORT
 
 
-@words_for(rules.UNIT_CHANGE)
+@words_for(rules.UNIT_CHANGE, "drift")
 def _unit_change(e: Drift, since: Since) -> Said:
     message = f"{e.column} is about {short(e.factor or 1, 2)} times what it was, as if its unit had changed."
     return sentences(message, _failing(since)), _CHECK_EXPORT
 
 
-@words_for(rules.DRIFT)
+@words_for(rules.DRIFT, "drift")
 def _drift(e: Drift, _: Since) -> Said:
     message = f"The values of {e.column} have drifted (PSI {fixed(e.psi, 2)})."
     return message, "Check that these rows come from the same population."
 
 
-@words_for(rules.COEFFICIENT_SHIFT)
+@words_for(rules.COEFFICIENT_SHIFT, "coefficient-shifts")
 def _coefficient_shift(e: Shift, since: Since) -> Said:
     ends = f"from {supported(e.before, e.std_error)} to {supported(e.after, e.std_error)}"
     message = f"The {e.name} coefficient moved {ends}, by {fixed(abs(e.z), 1)} standard errors."
@@ -60,7 +60,7 @@ def _stale_model(e: Coverage, _: Since) -> Said:
     return message, "Stop using that model's predictions until the cause is known."
 
 
-@words_for(rules.NEW_LEVEL)
+@words_for(rules.NEW_LEVEL, "drift")
 def _new_level(e: Drift, _: Since) -> Said:
     message = f"{e.column} has levels that the last run had not seen: {listing(e.new_levels)}."
     return message, "Check that they are new, and not new spellings."

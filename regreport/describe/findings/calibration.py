@@ -11,16 +11,16 @@ from regreport.model.calibration import Calibration
 from regreport.wording import count, listing, number, short
 
 
-@words_for(rules.CURVE_TURNS)
+@words_for(rules.CURVE_TURNS, "calibration-curve")
 def _turns(e: Calibration, found: Measures) -> Said:
     message = (
         f"The curve does not only rise or only fall across the standards, so one response can stand for several "
         f"values of {phrases.label(found.study, e.unknown)}. Nothing is read from such a curve."
     )
-    return message, "Keep the standards on one side of the turn with `where`, or choose terms that do not turn."
+    return message, "Keep the standards on one side of the turn with “where”, or choose terms that do not turn."
 
 
-@words_for(rules.STANDARDS_OFF)
+@words_for(rules.STANDARDS_OFF, "standards")
 def _standards_off(e: Recovery, found: Measures) -> Said:
     assert found.calibration is not None
     study, worst = found.study, e.off[0]
@@ -39,12 +39,13 @@ def _standards_off(e: Recovery, found: Measures) -> Said:
     return message, f"Check how they were made up and measured. If they are right, try {remedy}, or a narrower range."
 
 
-@words_for(rules.OUTSIDE_STANDARDS)
+@words_for(rules.OUTSIDE_STANDARDS, "solved")
 def _outside(e: Unknowns, found: Measures) -> Said:
     assert found.calibration is not None
     message = (
-        f"{count(len(e.outside), 'unknown lies', 'unknowns lie')} outside the standards, which run from "
-        f"{calibration.span(found.calibration, found.study)}: {listing(own.id for own in e.outside)}."
+        f"{count(len(e.outside), 'unknown')} ({listing(own.id for own in e.outside)}) "
+        f"{'lies' if len(e.outside) == 1 else 'lie'} outside the standards, which run from "
+        f"{calibration.span(found.calibration, found.study)}."
     )
     return (
         message,
@@ -52,14 +53,14 @@ def _outside(e: Unknowns, found: Measures) -> Said:
     )
 
 
-@words_for(rules.UNSOLVED)
+@words_for(rules.UNSOLVED, "solved")
 def _unsolved(e: Unknowns, _: Measures) -> Said:
     named = listing(f"{own.id} ({own.flags[0]})" for own in e.unsolved)
     message = f"{count(len(e.unsolved), 'unknown has', 'unknowns have')} no value, or no interval: {named}."
     return message, "Check that each has its response, other inputs and weight, and that the curve has a clear slope."
 
 
-@words_for(rules.SCATTERED_READINGS)
+@words_for(rules.SCATTERED_READINGS, "solved")
 def _scattered_readings(ids: list[str], _: Measures) -> Said:
     message = f"The readings of {listing(ids)} differ from each other far more than the standards' scatter allows."
     return message, "Do not report the result or its interval. Measure again."

@@ -17,8 +17,8 @@ from regreport.wording import capitalised, count, listing, number, p_clause, per
 MOST_NAMED = 8
 
 
-def outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
-    """What the refit does to the conclusions, the errors and the checks."""
+def outcome(e: Explanation[Any], found: Measures, opening: str, change: str, action: str) -> Said:
+    """What is amiss, and what the refit with this change does to the conclusions, the errors and the checks."""
     study, before = found.study, found.declared.error.rmse
     clauses = [phrases.change(e.changes[0])] if e.changes else []
     error = phrases.error_change(study, before, before * (1 - e.error_gain))
@@ -30,14 +30,13 @@ def outcome(e: Explanation[Any], found: Measures, opening: str) -> str:
             + (f", though {error}" if e.error_gain <= -0.01 else "")
         )
     passing, worse = (listing(check.test.asks.lower() for check in own) for own in (e.mended, e.worsened))
-    return sentences(
-        f"{opening}, {', and '.join(clauses) or 'the model fits a little better'}.",
-        f"The model then passes on {passing}." if passing else None,
-        f"It does worse on {worse}." if worse else None,
+    checks = sentences(
+        f"The model then passes on {passing}." if passing else None, f"It does worse on {worse}." if worse else None
     )
+    return f"{opening} With {change}, {', and '.join(clauses) or 'the model fits a little better'}.", action, checks
 
 
-@words_for(rules.OUTLIER_GROUP)
+@words_for(rules.OUTLIER_GROUP, "challenges")
 def _outlier_group(e: Explanation[Group], found: Measures) -> Said:
     group = e.detail
     shared = f" They share a level of {group.shared_label}." if group.shared_label else ""
@@ -56,7 +55,7 @@ def _outlier_group(e: Explanation[Group], found: Measures) -> Said:
     return message, "Check those records. If they are right, give the result both ways. Only if not, leave them out:"
 
 
-@words_for(rules.OMITTED_VARIABLE)
+@words_for(rules.OMITTED_VARIABLE, "challenges")
 def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
     omitted, study = e.detail.omitted, found.study
     rows = omitted.conclusions.study.fit.n
@@ -76,20 +75,20 @@ def _omitted_variable(e: Explanation[Column], found: Measures) -> Said:
         factors = ", ".join(omitted.trial.fit.design.absorbed)
         return message, sentences(
             f"Only you can say what {omitted.column} is. If it follows from the response or from a predictor, "
-            "name it under `ignore`.",
+            "name it under “ignore”.",
             f"Its effects leave nothing of {listing(lost, 4)}, which would go." if lost else None,
-            f"If it comes before both, absorb it{':' if e.offer else f', with `absorb: [{factors}]`.'}",
+            f"If it comes before both, absorb it{':' if e.offer else f', with “absorb: [{factors}]”.'}",
         )
     if e.to_predict and not e.changes:
-        return message, f"Add {omitted.column} if it is known when you predict. If not, name it under `ignore`."
+        return message, f"Add {omitted.column} if it is known when you predict. If not, name it under “ignore”."
     return message, (
         f"Only you can say what {omitted.column} is. If it follows from the "
         "response or from a predictor, name it under "
-        f"`ignore`. If it comes before both, add it{':' if e.offer else '.'}"
+        f"“ignore”. If it comes before both, add it{':' if e.offer else '.'}"
     )
 
 
-@words_for(rules.CLUSTERING)
+@words_for(rules.CLUSTERING, "challenges")
 def _clustering(e: Clustered, found: Measures) -> Said:
     own, study = e.found, found.study
     before, after = found.challenges.declared[own.widest], own.estimates[own.widest]
@@ -104,12 +103,19 @@ def _clustering(e: Clustered, found: Measures) -> Said:
     return message, f"If {own.column} groups the rows, as a person, firm or site does, cluster the errors by it:"
 
 
-@words_for(rules.TRANSFORM)
+@words_for(rules.TRANSFORM, "challenges")
 def _transform(e: Explanation[Candidate], found: Measures) -> Said:
-    return outcome(e, found, f"With {new_forms(e.detail.swaps)}"), "Fit this form in place of the declared one:"
+    study, swaps = found.study, e.detail.swaps
+    bent = [phrases.term_label(study, study.plan.names.term(own.term)) for own in swaps]
+    opening = (
+        f"The model suits another scale of {listing(bent, 4)} better."
+        if swaps[0].term == study.response.text
+        else f"The relation with {listing(bent, 4)} is not a straight line."
+    )
+    return outcome(e, found, opening, new_forms(swaps), "Refit the model in this form:")
 
 
-@words_for(rules.CURVE)
+@words_for(rules.CURVE, "challenges")
 def _curve(e: Explanation[Curve], found: Measures) -> Said:
     curve, label = e.detail, phrases.label(found.study, e.detail.node)
     shapes = {
@@ -117,11 +123,11 @@ def _curve(e: Explanation[Curve], found: Measures) -> Said:
         "hinge": f"The slope of {label} changes near {short(curve.knot or 0)}.",
         "levels": f"The few values of {label} do not lie on a line.",
     }
-    opening = f"With {curve.text}{' added' if curve.kind == 'hinge' else ''}"
-    return f"{shapes[curve.kind]} {outcome(e, found, opening)}", "Fit the curve in place of the line:"
+    change = curve.text + (" added" if curve.kind == "hinge" else "")
+    return outcome(e, found, shapes[curve.kind], change, "Fit the curve in place of the line:")
 
 
-@words_for(rules.INTERACTION)
+@words_for(rules.INTERACTION, "challenges")
 def _interaction(e: Explanation[Slopes], found: Measures) -> Said:
     own, study = e.detail.interaction, found.study
     first, second = (phrases.label(study, node) for node in study.plan.names.term(own.term).node.variables())
@@ -133,13 +139,11 @@ def _interaction(e: Explanation[Slopes], found: Measures) -> Said:
             for estimate, value in zip(case.estimates, case.values, strict=True)
         ]
         opening += f": that of {case.estimates[0].name} is {ends[0]}, and {ends[1]}"
-    return (
-        f"{opening}. {outcome(e, found, f'With {own.term} added')}",
-        "Add the interaction, and state the effect for each case:",
-    )
+    action = "Add the interaction, and state the effect for each case:"
+    return outcome(e, found, f"{opening}.", f"{own.term} added", action)
 
 
-@words_for(rules.WEIGHTS)
+@words_for(rules.WEIGHTS, "challenges")
 def _weights(e: Explanation[Spread], found: Measures) -> Said:
     own = e.detail
     evidence = f"{'in the replicates, ' if own.from_replicates else ''}{p_clause(own.p)}"
@@ -152,7 +156,7 @@ def _weights(e: Explanation[Spread], found: Measures) -> Said:
     return message, "Give the precise rows more weight:"
 
 
-@words_for(rules.HEAVY_TAILS)
+@words_for(rules.HEAVY_TAILS, "challenges")
 def _heavy_tails(e: Tails, found: Measures) -> Said:
     message = (
         f"The errors have heavy tails. In a fit that gives the far rows less weight, {phrases.change(e.changes[0])}."
@@ -160,8 +164,8 @@ def _heavy_tails(e: Tails, found: Measures) -> Said:
     return message, "The mean and the typical row tell different stories. Say which the study is about."
 
 
-@words_for(rules.LIMITED_RESPONSE)
-@words_for(rules.SMALL_COUNTS)
+@words_for(rules.LIMITED_RESPONSE, "numeric-columns")
+@words_for(rules.SMALL_COUNTS, "numeric-columns")
 def _limited_response(e: Limited, found: Measures) -> Said:
     own, name = e.response, phrases.own_response(found.study)
     at_bound = f"{percent(own.share_at_bound)} of the rows are at {short(own.bound)}"

@@ -9,7 +9,7 @@ from regreport.measures import Measures
 from regreport.wording import count, listing, percent, short
 
 
-@words_for(rules.MISSING_CODE)
+@words_for(rules.MISSING_CODE, "numeric-columns")
 def _missing_code(e: Coded, _: Measures) -> Said:
     message = (
         f"{e.found.node.name} is {short(e.found.code, 10)} on {count(e.found.rows, 'row')}, far from its other values. "
@@ -18,7 +18,7 @@ def _missing_code(e: Coded, _: Measures) -> Said:
     return message, "If it is one, leave those rows out."
 
 
-@words_for(rules.OUT_OF_RANGE)
+@words_for(rules.OUT_OF_RANGE, "numeric-columns")
 def _out_of_range(e: OutOfRange, found: Measures) -> Said:
     low, high = found.study.plan.setting(e.node).range or (None, None)
     if low is not None and high is not None:
@@ -30,7 +30,7 @@ def _out_of_range(e: OutOfRange, found: Measures) -> Said:
         f"{e.node.name} is outside its declared range ({allowed}) on "
         f"{count(e.rows, 'row')}{', such as' if e.rows > len(e.examples) else ':'} {examples}."
     )
-    return message, "Correct those rows, or leave them out with `where`."
+    return message, "Correct those rows, or leave them out with “where”."
 
 
 @words_for(rules.DUPLICATE_ID)
@@ -46,14 +46,14 @@ def _duplicate_id(e: Repeats, _: Measures) -> Said:
     return message, action
 
 
-@words_for(rules.LEVEL_CASE)
+@words_for(rules.LEVEL_CASE, "categories")
 def _level_case(e: Spellings, _: Measures) -> Said:
     twins = "; ".join(" and ".join(f"'{name}'" for name in same) for same in e.groups[:4])
     message = f"Levels of {e.column} differ only in case or spacing, and are fitted apart: {twins}."
     return message, "If they mean the same, spell them the same."
 
 
-@words_for(rules.LOST_LEVEL)
+@words_for(rules.LOST_LEVEL, "categories")
 def _lost_level(e: LostLevels, _: Measures) -> Said:
     message = f"{e.column} lost every row of {listing(e.levels)} to missing values or zero weights."
     return message, "The model says nothing about those. Fill in their rows if you can."
@@ -74,4 +74,4 @@ def _missing_rows(e: Losses, found: Measures) -> Said:
 
 @words_for(rules.LEFT_OUT)
 def _left_out(e: LeftOut, _: Measures) -> Said:
-    return f"{e.column} is not a predictor, because {e.why}.", "Name it under `ignore` to confirm this."
+    return f"{e.column} is not a predictor, because {e.why}.", "Name it under “ignore” to confirm this."

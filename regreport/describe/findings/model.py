@@ -14,13 +14,13 @@ from regreport.wording import count, listing, number, p_clause, sentences, short
 MOST_SPELT = 3
 
 
-@words_for(rules.BINARY_RESPONSE)
+@words_for(rules.BINARY_RESPONSE, "numeric-columns")
 def _binary_response(e: Overall, _: Measures) -> Said:
     message = f"{e.response} has only two values, so a linear model may be the wrong tool: it can predict beyond them."
     return message, "Consider logistic regression. To stay linear, use robust errors (errors: hc3)."
 
 
-@words_for(rules.LEAKAGE)
+@words_for(rules.LEAKAGE, "numeric-columns")
 def _leakage(e: Leak, _: Measures) -> Said:
     why = {
         "computed": "is computed from the response",
@@ -31,7 +31,7 @@ def _leakage(e: Leak, _: Measures) -> Said:
     return message, f"Remove {e.term.text}, unless it is known before the response is."
 
 
-@words_for(rules.TOO_FEW_ROWS)
+@words_for(rules.TOO_FEW_ROWS, "coefficients")
 def _too_few_rows(e: Overall, found: Measures) -> Said:
     fit = found.study.fit
     outcome = "too few to check it" if e.df else "so it fits any data exactly"
@@ -41,13 +41,13 @@ def _too_few_rows(e: Overall, found: Measures) -> Said:
     return message, "Collect more rows or drop predictors. To predict meanwhile, use ridge."
 
 
-@words_for(rules.PERFECT_FIT)
+@words_for(rules.PERFECT_FIT, "coefficients")
 def _perfect_fit(e: Overall, _: Measures) -> Said:
     message = "The predictors give the response exactly, so there is no error to estimate and nothing to test."
     return message, "Check whether the response was computed from them."
 
 
-@words_for(rules.WEAK_MODEL)
+@words_for(rules.WEAK_MODEL, "terms")
 def _weak_model(e: Overall, _: Measures) -> Said:
     message = f"Taken together, the predictors explain no more than chance would ({p_clause(e.f_p)})."
     return message, "Do not read a relation into any single coefficient."
@@ -62,7 +62,7 @@ def _intercept(e: Intercept, _: Measures) -> Said:
     return message, "Unless theory rules it out, add it:"
 
 
-@words_for(rules.SIGN)
+@words_for(rules.SIGN, "coefficients")
 def _sign(e: Sign, found: Measures) -> Said:
     message = (
         f"The effect of {phrases.label(found.study, e.effect.node)} on {phrases.own_response(found.study)} was "
@@ -72,19 +72,20 @@ def _sign(e: Sign, found: Measures) -> Said:
     return message, "Look for a missing or a collinear predictor, or a column that is coded the other way round."
 
 
-@words_for(rules.EXTRAPOLATION)
+@words_for(rules.EXTRAPOLATION, "predictions")
 def _extrapolation(rows: list[Prediction], found: Measures) -> Said:
-    flagged = [
-        f"{called(rows, place, found.study)} ({row.extrapolation})"
-        for place, row in enumerate(rows)
-        if row.extrapolation
-    ]
-    verb = "lies" if len(flagged) == 1 else "lie"
-    message = f"{len(flagged):,} of {count(len(rows), 'prediction')} {verb} outside the data: {listing(flagged, 3)}."
-    return message, "Trust the intervals there only if you know that the relation carries on."
+    flagged = [place for place, row in enumerate(rows) if row.extrapolation]
+    named = listing((called(rows, place, found.study) for place in flagged), 6)
+    why = listing(dict.fromkeys(str(rows[place].extrapolation) for place in flagged), 3)
+    return (
+        f"{len(flagged):,} of {count(len(rows), 'prediction')} {'lies' if len(flagged) == 1 else 'lie'} outside the "
+        f"data: {named}.",
+        "Quote those as extrapolations. Their intervals hold only if the relation carries on past the data.",
+        f"Why: {why}.",
+    )
 
 
-@words_for(rules.DEFAULT_WEIGHT)
+@words_for(rules.DEFAULT_WEIGHT, "predictions")
 def _default_weight(e: DefaultWeight, found: Measures) -> Said:
     message = (
         f"The rows to predict have weight 1, and the data's weights run from {short(e.low)} to "
@@ -93,7 +94,7 @@ def _default_weight(e: DefaultWeight, found: Measures) -> Said:
     return message, f"Give each row to predict its {listing(found.study.plan.names.term(e.term).node.columns())}."
 
 
-@words_for(rules.ALIASED)
+@words_for(rules.ALIASED, "coefficients")
 def _aliased(e: Aliased, found: Measures) -> Said:
     fit, lost = found.study.fit, list(e.recipes)
     names = fit.design.names

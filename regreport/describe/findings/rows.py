@@ -12,10 +12,10 @@ from regreport.model.study import Study
 from regreport.wording import listing, p_clause, percent, sentences, supported
 
 MENTIONED_SHIFT = 0.1
-_SAME = "the coefficients tell the same story"
+_SAME = "the conclusions stay the same"
 
 
-@words_for(rules.OUTLIER)
+@words_for(rules.OUTLIER, "unusual-rows")
 def _outlier(e: Outliers, found: Measures) -> Said:
     study = found.study
     if e.id is None:
@@ -23,10 +23,11 @@ def _outlier(e: Outliers, found: Measures) -> Said:
         return (
             f"{e.count:,} rows lie far from the model, most of all {named}. {_without(e, found)}",
             "Check those records. If they are right, the errors have heavy tails or a predictor is missing.",
+            _detail(e, found),
         )
     message = f"Check {phrases.called(study, e.id)}: {_gap(e.rows[0], study)}."
     action = f"If the record is wrong, correct it{', or exclude it with the reason' if e.exclusion else ''}."
-    return sentences(message, _without(e, found)), action
+    return sentences(message, _without(e, found)), action, _detail(e, found)
 
 
 def _gap(row: Row, study: Study) -> str:
@@ -47,11 +48,14 @@ def _without(e: Outliers, found: Measures) -> str:
         effect += (
             f", {'but' if effect == _SAME else 'and'} the residual standard error falls by {percent(e.sigma_fall)}"
         )
+    return f"Without {them}, {effect}."
+
+
+def _detail(e: Outliers, found: Measures) -> str:
     return sentences(
-        f"Without {them}, {effect}.",
         f"The other rows then show an uneven spread ({p_clause(e.hidden_spread.p)})." if e.hidden_spread else None,
         (f"The criteria are judged with {'it' if e.total == 1 else 'them'} in.")
-        if found.study.config.gates.require
+        if found.study.config.gates.require and e.deletion
         else None,
     )
 
@@ -66,19 +70,19 @@ def _shift(deletion: Deletion, found: Measures) -> str:
     return f"{old.name} goes from {supported(old.estimate, old.std_error)} to {supported(new.estimate, old.std_error)}"
 
 
-@words_for(rules.INFLUENTIAL_PAIR)
+@words_for(rules.INFLUENTIAL_PAIR, "unusual-rows")
 def _influential_pair(e: Deletion, found: Measures) -> Said:
     message = f"Without both {phrases.rows(found.study, e.ids)}, {phrases.change(e.changes[0])}."
     return message, "Check those records. If they are right, state the result both ways."
 
 
-@words_for(rules.INFLUENTIAL_ROW)
+@words_for(rules.INFLUENTIAL_ROW, "unusual-rows")
 def _influential_row(e: Pull, found: Measures) -> Said:
     message = f"Without {phrases.called(found.study, e.row.id)}, {phrases.change(e.deletion.changes[0])}."
     return message, "Check the record. If it is right, collect more rows like it, or state the result both ways."
 
 
-@words_for(rules.SLOPE_ON_ONE_ROW)
+@words_for(rules.SLOPE_ON_ONE_ROW, "unusual-rows")
 def _slope_on_one_row(row: Row, found: Measures) -> Said:
     message = (
         f"The slope of {listing(row.carries, 3)} rests on {phrases.called(found.study, row.id)} alone (leverage 1)."
@@ -86,7 +90,7 @@ def _slope_on_one_row(row: Row, found: Measures) -> Said:
     return message, "Check the record, and collect more rows like it. Without it there is no estimate."
 
 
-@words_for(rules.FITTED_EXACTLY)
+@words_for(rules.FITTED_EXACTLY, "unusual-rows")
 def _fitted_exactly(e: Exact, found: Measures) -> Said:
     ids = e.ids
     each, it = ("", "it") if len(ids) == 1 else ("each of ", "them")

@@ -11,28 +11,26 @@ from regreport.wording import listing, sentences
 
 Source = TypeVar("Source")
 Evidence = TypeVar("Evidence")
-Said = tuple[str, str]  # what was found, and what to do
+Said = tuple[str, str] | tuple[str, str, str]  # what was found, what to do, and any detail that page one can spare
 Wording = Callable[[Evidence, Source], Said]
-_EVIDENCE = {
-    "challenges": "challenges",
-    "checks": "checks",
-    "residuals": "unusual-rows",
-    "time": "over-time",
-    "holdout": "holdout",
-}
 WORDINGS: dict[Rule[Any, Any], Wording[Any, Any]] = {}
+_EXHIBITS: dict[Rule[Any, Any], str] = {}
 
 
-def words_for(rule: Rule[Source, Evidence]) -> Callable[[Wording[Evidence, Source]], Wording[Evidence, Source]]:
+def words_for(
+    rule: Rule[Source, Evidence], exhibit: str = ""
+) -> Callable[[Wording[Evidence, Source]], Wording[Evidence, Source]]:
+    """`exhibit` is the key of the table or figure that bears the finding out. With none, its section's text does."""
+
     def enter(wording: Wording[Evidence, Source]) -> Wording[Evidence, Source]:
-        WORDINGS[rule] = wording
+        WORDINGS[rule], _EXHIBITS[rule] = wording, exhibit
         return wording
 
     return enter
 
 
 def worded(finding: Raised) -> Finding:
-    message, action = WORDINGS[finding.rule](finding.evidence, finding.source)
+    gist, action, *details = WORDINGS[finding.rule](finding.evidence, finding.source)
     if finding.cause:
         action = f"This is likely a symptom: deal with the {finding.cause.replace('_', ' ')} finding first."
     elif finding.yields_to == "recommendation":
@@ -40,12 +38,12 @@ def worded(finding: Raised) -> Finding:
     elif finding.yields_to:
         action = f"Deal with the {finding.yields_to.replace('_', ' ')} finding first, and see whether this remains."
     elif finding.offer:
-        message = sentences(message, *_side_effects(finding.offer))
+        details += _side_effects(finding.offer)
     return Finding(
         code=finding.code,
         severity=finding.severity,
         subject=finding.subject,
-        message=message,
+        message=sentences(gist, *details),
         action=action,
         yaml=to_yaml(finding.offer.settings) if finding.offer else None,
         section=finding.rule.section,
@@ -53,7 +51,8 @@ def worded(finding: Raised) -> Finding:
         accepted=finding.accepted,
         rows=list(finding.rows),
         changes=[change.name for change in finding.changes],
-        evidence=_EVIDENCE.get(finding.rule.section, ""),
+        evidence=_EXHIBITS[finding.rule],
+        gist=gist,
     )
 
 
@@ -72,6 +71,6 @@ def _side_effects(offer: Offer) -> Iterator[str]:
         criteria = listing((f"“{own}”" for own in offer.lost_criteria), 3)
         yield f"The change takes out {criteria}: set that anew for the new terms."
     if "solve" in offer.settings:
-        yield "It has other inputs than the readings under `solve`, so the change takes those out."
+        yield "It has other inputs than the readings under “solve”, so the change takes those out."
     if offer.loses_predictions:
-        yield "It cannot predict the rows under `predict` as they stand, so the change takes them out."
+        yield "It cannot predict the rows under “predict” as they stand, so the change takes them out."

@@ -13,18 +13,18 @@ from regreport.measures import Measures
 from regreport.wording import count, fixed, level, listing, p_clause, percent, sentences, supported
 
 
-@words_for(rules.TREND)
+@words_for(rules.TREND, "challenges")
 def _trend(e: Explanation[Added], found: Measures) -> Said:
-    opening = f"The model leaves a trend over time. {outcome(e, found, f'With {e.detail.term} added')}"
-    return opening, "Add the trend, so that the other terms do not stand in for it:"
+    action = "Add the trend, so that the other terms do not stand in for it:"
+    return outcome(e, found, "The model leaves a trend over time.", f"{e.detail.term} added", action)
 
 
-@words_for(rules.SEASON)
+@words_for(rules.SEASON, "challenges")
 def _season(e: Explanation[Added], found: Measures) -> Said:
-    return f"The errors follow the season. {outcome(e, found, f'With {e.detail.term} added')}", "Add the season:"
+    return outcome(e, found, "The errors follow the season.", f"{e.detail.term} added", "Add the season:")
 
 
-@words_for(rules.WANDERING)
+@words_for(rules.WANDERING, "challenges")
 def _wandering(e: Wandering, found: Measures) -> Said:
     message = sentences(
         f"{listing(e.terms, 4)} may wander over time, and successive errors are "
@@ -35,20 +35,20 @@ def _wandering(e: Wandering, found: Measures) -> Said:
     return message, "Do not rely on these tests. Model the changes:"
 
 
-@words_for(rules.SEASONAL_ERRORS)
+@words_for(rules.SEASONAL_ERRORS, "checks")
 def _seasonal_errors(e: Check, _: Measures) -> Said:
     message = f"Errors {e.lag} periods apart are correlated (r = {fixed(e.size, 2)}, {p_clause(e.p)})."
     return message, f"Add what varies with the season, or the response's own lag {e.lag}."
 
 
-@words_for(rules.GAPS)
+@words_for(rules.GAPS, "over-time")
 def _gaps(e: Series, found: Measures) -> Said:
     named = f": {series.gaps(e, found.study)}" if len(e.gaps) else ""
     message = f"{count(e.absent, 'period has', 'periods have')} no fitted row{named}."
     return message, "Check that no row is missing by mistake. A lag never reaches across a gap to another period."
 
 
-@words_for(rules.HELD_OUT_SHIFT)
+@words_for(rules.HELD_OUT_SHIFT, "holdout")
 def _held_out_shift(e: HeldOut, found: Measures) -> Said:
     own, study = e.scores, found.study
     size = phrases.amount(study, supported(abs(own.bias), own.rmse / 10))
@@ -63,7 +63,7 @@ def _held_out_shift(e: HeldOut, found: Measures) -> Said:
     return message, "Find out what changed in those rows before you predict with this model."
 
 
-@words_for(rules.HELD_OUT_BEYOND)
+@words_for(rules.HELD_OUT_BEYOND, "holdout")
 def _held_out_beyond(e: HeldOut, _: Measures) -> Said:
     own = e.scores
     message = sentences(

@@ -88,7 +88,7 @@ def ticks_across(x: Scale, style: Type) -> list[Tick]:
     for most in range(max(min(round((x.end - x.start) / 30), 9), 2), 0, -1):
         ticks = x.span.ticks(most)
         placed = zip(x([value for value, _ in ticks]), (style.width(text) for _, text in ticks), strict=True)
-        if all(b - a > (a_width + b_width) / 2 + 6 for (a, a_width), (b, b_width) in pairwise(placed)):
+        if all(b - a > (a_width + b_width) / 2 + 10 for (a, a_width), (b, b_width) in pairwise(placed)):
             return ticks
     return ticks[:1]
 

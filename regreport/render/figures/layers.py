@@ -34,6 +34,7 @@ class Painter:
         }
         self._dots = [np.empty((0, 2))]
         self._lines: list[tuple[Values, Values]] = []
+        self._marked: list[tuple[Values, Values]] = []
         self._point_labels: list[Label] = []
         self._line_labels: list[Label] = []
 
@@ -52,6 +53,8 @@ class Painter:
                     self._line(layer)
                 case Intervals():
                     self._intervals(layer)
+        for x, y in self._marked:
+            self._canvas.dots(x, y, MARKED, 3.8)
 
     def label(self) -> None:
         if labels := self._point_labels + self._line_labels:
@@ -70,7 +73,7 @@ class Painter:
             self._canvas.dots(x[shown], y[shown], DOT, diameter, opacity)
         self._dots.append(np.column_stack([x, y])[shown])
         named = [index for index in dict.fromkeys(points.named) if visible[index]]
-        self._canvas.dots(x[named], y[named], MARKED, 3.8)
+        self._marked.append((x[named], y[named]))
         if len(points.ids):
             self._point_labels += [Label(points.ids[row], _POINT_NAME, np.array([[x[row], y[row]]])) for row in named]
 
@@ -106,6 +109,8 @@ class Painter:
         places, (estimate, lower, upper) = self._by_name([intervals.estimate, intervals.lower, intervals.upper])
         self._canvas.segments(*self._xy(places, lower), *self._xy(places, upper), Pen(self._accent, 1.1))
         self._canvas.dots(*self._xy(places, estimate), self._accent, 4.4)
+        ends = np.column_stack([lower, upper, np.full(len(places), np.nan)]).ravel()
+        self._lines.append(self._xy(places.repeat(3), ends))
 
     def _boxes(self, boxes: Boxes) -> None:
         places, (least, lower, median, upper, most) = self._by_name(list(boxes.summaries.reshape(-1, 5).T))
