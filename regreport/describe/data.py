@@ -36,7 +36,8 @@ def _lead(data: Data, study: Study) -> str:
         return f"All {data.rows_read:,} rows of {data.source} are used."
     gaps = listing(f"{name} ({rows:,})" for name, rows in sorted(data.missing.items(), key=lambda pair: -pair[1]))
     return sentences(
-        f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used. Left out of the fit: {losses(data, study)}.",
+        f"Of {data.rows_read:,} rows in {data.source}, {data.rows_used:,} are used.",
+        f"Left out of the fit: {losses(data, study)}.",
         f"Values are missing in {gaps}." if gaps else None,
     )
 
