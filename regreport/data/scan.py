@@ -6,6 +6,7 @@ waiting for at the same time shares one pass over the rows. No event loop is inv
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable, Generator, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar, overload
@@ -14,6 +15,7 @@ import numpy as np
 
 from regreport.data.frame import Frame, joined
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
+from regreport.stats.hashing import run_starts
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -147,22 +149,24 @@ def largest(scores: Floats, count: int) -> Ints:
 def by_key(of_batch: Callable[[Frame], tuple[Hashes, Floats]]) -> Reducer[tuple[Hashes, Floats]]:
     """Sums of rows that share a key. Memory grows with the number of keys."""
 
-    def grouped(keys: Hashes, rows: Floats) -> tuple[Hashes, Floats]:
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        is_first = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
-        sums, repeats = rows[order[is_first]], ~is_first
-        # reduceat pays for each group, so it gets only the rows that repeat a key.
-        groups, starts = np.unique(np.cumsum(is_first)[repeats] - 1, return_index=True)
-        if len(groups):
-            more = rows[order[repeats]]
-            sums[groups] += more if len(groups) == len(more) else np.add.reduceat(more, starts)
-        return keys[is_first], sums
+    def grouped(frame: Frame) -> tuple[Hashes, Floats]:
+        keys, rows = of_batch(frame)
+        keys, group = np.unique(keys, return_inverse=True)
+        width = math.prod(rows.shape[1:])
+        cells = group * width + np.arange(width)[:, None]
+        sums = np.bincount(cells.ravel(), rows.T.ravel(), len(keys) * width)
+        return keys, np.asarray(sums, float).reshape(len(keys), *rows.shape[1:])
 
-    return Reducer(
-        lambda frame: grouped(*of_batch(frame)),
-        lambda a, b: grouped(np.concatenate([a[0], b[0]]), np.concatenate([a[1], b[1]])),
-    )
+    def merge(a: tuple[Hashes, Floats], b: tuple[Hashes, Floats]) -> tuple[Hashes, Floats]:
+        keys, rows = np.concatenate([a[0], b[0]]), np.concatenate([a[1], b[1]])
+        order = np.argsort(keys, kind="stable")  # which merges two sorted runs in one sweep
+        is_first = run_starts(keys[order])
+        first, repeats = order[is_first], np.flatnonzero(~is_first)
+        sums = rows.take(first, axis=0)
+        sums[repeats - np.arange(len(repeats)) - 1] += rows.take(order[repeats], axis=0)
+        return keys[first], sums
+
+    return Reducer(grouped, merge)
 
 
 def in_sequence(

@@ -1,4 +1,4 @@
-"""Each level's effect on some columns: learnt in three passes, and then subtracted from any batch."""
+"""Each level's effect on some columns: learnt in two passes, and then subtracted from any batch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from regreport.stats.factors import is_flat
 from regreport.wording import listing
 
 Columns = Callable[[Frame], Floats]
+CLEARLY_LEFT = 1e-6  # of a column's sum of squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,12 @@ class Absorber:
     is_flat: Mask  # the columns of which nothing is left
 
     def within(self, columns: Floats, frame: Frame) -> Floats:
-        left = columns - self.means
-        for codes in self.layout.codes(frame):
-            left -= self.effects[codes]
+        first, *others = self.layout.codes(frame)
+        effects = self.effects.take(first, axis=0)
+        for codes in others:
+            effects += self.effects.take(codes, axis=0)
+        left = np.subtract(columns, self.means, order="F")
+        np.subtract(left.T, effects.T, out=left.T)  # down the columns, which are long
         left[:, self.is_flat] = 0
         return left
 
@@ -39,21 +43,23 @@ async def learn_absorber(layout: Layout, columns_of: Columns, weights_of: Weight
     means = await total(lambda frame: weights_of(frame) @ columns_of(frame)) / weight
 
     def level_sums(factor: int, frame: Frame) -> tuple[Hashes, Floats]:
-        weighted = (columns_of(frame) - means) * weights_of(frame)[:, None]
-        return layout.codes(frame)[factor].astype(np.uint64), weighted
+        return layout.codes(frame)[factor].view(np.uint64), (columns_of(frame) - means) * weights_of(frame)[:, None]
 
     by_factor, squares = await together(
         each(by_key(partial(level_sums, factor)) for factor in range(len(layout.terms))),
         total(lambda frame: weights_of(frame) @ (columns_of(frame) - means) ** 2),
     )
-    spreads = np.sqrt(squares)
+    sums, spreads = np.vstack([own for _, own in by_factor]), np.sqrt(squares)
     try:
-        effects = factors.effects(np.vstack([sums for _, sums in by_factor]), spreads)
+        effects = factors.effects(sums, spreads)
     except ArithmeticError:
         names = listing(term.text for term in layout.terms)
         raise Refusal(f"absorb: too few rows link the levels of {names} to find their effects. Drop one.") from None
+    explained = np.einsum("ij,ij->j", effects, sums)
     effects = np.vstack([effects, np.full(len(means), np.nan)])
     found = Absorber(layout, means, spreads, effects, np.zeros(len(means), bool))
-    left = await total(lambda frame: weights_of(frame) @ found.within(columns_of(frame), frame) ** 2)
-    lengths = np.sqrt(squares + weight * means**2)
-    return replace(found, is_flat=is_flat(np.sqrt(left), spreads, lengths) & np.isfinite(spreads))
+    left, lengths = squares - explained, np.sqrt(squares + weight * means**2)
+    # The difference has too few digits to tell little from nothing. That takes a third pass.
+    if ((left < CLEARLY_LEFT * squares) & ~is_flat(spreads, spreads, lengths)).any():
+        left = await total(lambda frame: weights_of(frame) @ found.within(columns_of(frame), frame) ** 2)
+    return replace(found, is_flat=is_flat(np.sqrt(np.maximum(left, 0)), spreads, lengths) & np.isfinite(spreads))

@@ -11,7 +11,8 @@ from regreport.design.evaluate import values
 from regreport.design.syntax import Term
 from regreport.stats.arrays import Floats, Hashes, Ints
 from regreport.stats.factors import Factors, emptied_levels
-from regreport.stats.hashing import scrambled
+from regreport.stats.hashing import run_starts, scrambled
+from regreport.stats.key_index import KeyIndex
 
 Weights = Callable[[Frame], Floats]
 
@@ -28,45 +29,47 @@ def level_keys(factor: Term, frame: Frame) -> Hashes:
     return frame.once((factor, "keys"), lambda: joint_keys(keys_of(values(node, frame)) for node in factor.factors))
 
 
-def places_of(keys: Hashes, known: Hashes) -> Ints:
-    """Among sorted keys; −1 for one that they lack."""
-    if not len(known):
-        return np.full(len(keys), -1)
-    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    return np.where(known[places] == keys, places, -1)
-
-
 @dataclass(frozen=True)
 class _Cells:
     """The combinations of levels that occur, in the order of their joint keys."""
 
+    joint: Hashes
     keys: Hashes  # a row for each factor
     rows: Floats
     weights: Floats
 
-    def pooled(self) -> "_Cells":
-        _, first, cell = np.unique(joint_keys(self.keys), return_index=True, return_inverse=True)
-        rows, weights = (np.asarray(np.bincount(cell, own), float) for own in (self.rows, self.weights))
-        return _Cells(self.keys[:, first], rows, weights)
+    def pooled(self, order: Ints) -> "_Cells":
+        """`order` sorts the joint keys."""
+        joint = self.joint[order]
+        rows, weights = self.rows[order], self.weights[order]
+        if not (is_first := run_starts(joint)).all():
+            cell = np.cumsum(is_first) - 1
+            rows, weights = (np.asarray(np.bincount(cell, own), float) for own in (rows, weights))
+            joint, order = joint[is_first], order[is_first]
+        return _Cells(joint, self.keys.take(order, axis=1), rows, weights)
 
     def merged(self, other: "_Cells") -> "_Cells":
         rows, weights = np.append(self.rows, other.rows), np.append(self.weights, other.weights)
-        return _Cells(np.hstack([self.keys, other.keys]), rows, weights).pooled()
+        both = _Cells(np.append(self.joint, other.joint), np.hstack([self.keys, other.keys]), rows, weights)
+        return both.pooled(np.argsort(both.joint, kind="stable"))  # which merges two sorted runs in one sweep
+
+    def levels(self) -> list[KeyIndex]:
+        return [KeyIndex(own[run_starts(own)]) for own in map(np.sort, self.keys)]
 
 
 def _cells(factors: Sequence[Term], weights_of: Weights) -> Reducer[_Cells]:
     def of_batch(frame: Frame) -> _Cells:
         keys = np.array([level_keys(factor, frame) for factor in factors])
-        return _Cells(keys, np.ones(len(frame)), weights_of(frame)).pooled()
+        joint = joint_keys(keys)
+        return _Cells(joint, keys, np.ones(len(frame)), weights_of(frame)).pooled(np.argsort(joint))
 
     return Reducer(of_batch, _Cells.merged)
 
 
-def _numbered(levels: Sequence[Hashes], keys: Iterable[Hashes]) -> Ints:
+def _numbered(levels: Sequence[KeyIndex], keys: Iterable[Hashes]) -> Ints:
     """Through all the factors; −1 for an unknown level."""
-    starts = np.cumsum([0, *map(len, levels[:-1])])[:, None]
-    places = np.array([places_of(own, known) for own, known in zip(keys, levels, strict=True)])
-    return np.where(places < 0, -1, places + starts)
+    places = np.array([known.places_of(own) for own, known in zip(keys, levels, strict=True)])
+    return np.add(places, np.cumsum([0, *map(len, levels[:-1])])[:, None], out=places, where=places >= 0)
 
 
 async def find_singletons(factors: Sequence[Term]) -> tuple[Hashes, ...]:
@@ -74,18 +77,18 @@ async def find_singletons(factors: Sequence[Term]) -> tuple[Hashes, ...]:
     cells: _Cells | None = await _cells(factors, lambda frame: np.ones(len(frame)))
     if cells is None:
         return ()
-    levels = [np.unique(own) for own in cells.keys]
+    levels = cells.levels()
     ends = np.cumsum(list(map(len, levels)))
     is_empty = np.split(emptied_levels(_numbered(levels, cells.keys), cells.rows, int(ends[-1])), ends[:-1])
-    return tuple(own[gone] for own, gone in zip(levels, is_empty, strict=True))
+    return tuple(own.keys[gone] for own, gone in zip(levels, is_empty, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     terms: tuple[Term, ...]  # the widest first
-    levels: tuple[Hashes, ...]
+    levels: tuple[KeyIndex, ...]
     factors: Factors  # an entry for each cell
-    cells: Hashes
+    cells: KeyIndex | None  # by their joint keys, to look up the leverages
     rows: Floats  # in each cell
     leverages: Floats | None  # of each cell, per unit of weight; None if there are too many levels to compute them
     rank: int
@@ -99,9 +102,9 @@ class Layout:
 
     def leverage(self, frame: Frame) -> Floats:
         """Per unit of weight. NaN if it is not known."""
-        if self.leverages is None:
+        if self.leverages is None or self.cells is None:
             return np.full(len(frame), np.nan)
-        places = places_of(joint_keys(level_keys(term, frame) for term in self.terms), self.cells)
+        places = self.cells.places_of(joint_keys(level_keys(term, frame) for term in self.terms))
         return np.where(places < 0, np.nan, self.leverages[places])
 
     def least_leverage(self, frame: Frame) -> Floats:
@@ -111,11 +114,11 @@ class Layout:
 
 async def learn_layout(factors: Sequence[Term], weights_of: Weights) -> Layout:
     cells = await _cells(factors, weights_of)
-    distinct = [np.unique(own) for own in cells.keys]
+    distinct = cells.levels()
     order = sorted(range(len(factors)), key=lambda at: -len(distinct[at]))
-    levels, keys = tuple(distinct[at] for at in order), cells.keys[order]
-    joint = joint_keys(keys)
-    by_key = np.argsort(joint)
-    own = Factors(_numbered(levels, keys[:, by_key]), tuple(map(len, levels)), cells.weights[by_key])
-    terms, rows = tuple(factors[at] for at in order), cells.rows[by_key]
-    return Layout(terms, levels, own, joint[by_key], rows, own.leverages(), own.rank, float(own.weights.sum()))
+    terms, levels = tuple(factors[at] for at in order), tuple(distinct[at] for at in order)
+    keys = [cells.keys[at] for at in order]
+    own = Factors(_numbered(levels, keys), tuple(map(len, levels)), cells.weights)
+    leverages = own.leverages()
+    index = None if leverages is None else KeyIndex(joint_keys(keys))
+    return Layout(terms, levels, own, index, cells.rows, leverages, own.rank, float(own.weights.sum()))

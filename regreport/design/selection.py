@@ -9,11 +9,12 @@ import numpy as np
 from regreport.data.frame import Frame, Labels, is_missing, keys_of
 from regreport.design.comparisons import on_own_clock
 from regreport.design.evaluate import day_text, labels_of, numbers, values
-from regreport.design.layout import level_keys, places_of
+from regreport.design.layout import level_keys
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node, Term
-from regreport.stats.arrays import Floats, Hashes, Mask
+from regreport.stats.arrays import Floats, Mask
 from regreport.stats.hashing import seeded_uniform
+from regreport.stats.key_index import KeyIndex
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Selection:
     lagged: tuple[tuple[str, tuple[str, ...]], ...]  # those of them that look back, each with its columns of the day
     weights: tuple[Node, ...]
     holdout: Callable[[Frame], Floats] | None
-    singletons: tuple[tuple[Term, Hashes], ...]
+    singletons: tuple[tuple[Term, KeyIndex], ...]
 
     @classmethod
     def of_plan(cls, plan: Plan) -> "Selection":
@@ -69,7 +70,10 @@ class Selection:
         calls = {node.name: node.args[0] for node in plan.over_time() if node.name in needed}
         lagged = tuple((name, call.sources() if call.op == "diff" else ()) for name, call in calls.items())
         where, weights = plan.where and plan.where.node, (plan.weights.node,) if plan.weights else ()
-        names, singletons = RowNames.of_plan(plan), tuple(zip(plan.absorb, plan.singletons, strict=False))
+        names, singletons = (
+            RowNames.of_plan(plan),
+            tuple(zip(plan.absorb, map(KeyIndex, plan.singletons), strict=False)),
+        )
         return cls(where, names, tuple(excluded.items()), plan.by, needed, lagged, weights, _holdout(plan), singletons)
 
     @property
@@ -108,7 +112,7 @@ class Selection:
             reasons["zero_weight"] = reduce(np.logical_or, (numbers(node, frame) == 0 for node in self.weights))
         if held_out is not None:
             reasons["held_out"] = held_out != 0
-        if lone := [places_of(level_keys(factor, frame), keys) >= 0 for factor, keys in self.singletons if len(keys)]:
+        if lone := [keys.places_of(level_keys(factor, frame)) >= 0 for factor, keys in self.singletons if len(keys)]:
             reasons["singleton"] = reduce(np.logical_or, lone)
         remaining = np.ones(len(frame), bool)
         for reason, rows in reasons.items():

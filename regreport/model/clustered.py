@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from regreport.data.frame import Frame, keys_of
-from regreport.data.scan import by_key, each, together
+from regreport.data.scan import Reducer, by_key, each, together
 from regreport.design.evaluate import values
 from regreport.design.layout import joint_keys, level_keys
 from regreport.design.syntax import Node, Term
 from regreport.errors import Refusal
 from regreport.model.fit import Fit
 from regreport.stats.arrays import Floats, Hashes
+from regreport.stats.hashing import run_starts
 from regreport.stats.least_squares import covariance_root
 
 
@@ -47,17 +49,27 @@ async def _parameters(fit: Fit, clusters: Sequence[Node]) -> int:
     if (layout := fit.design.layout) is None:
         return fit.parameters
 
-    async def is_nested(factor: Term, cluster: Node) -> bool:
-        if cluster in factor.factors:
-            return True
-        pairs, _ = await by_key(
-            lambda frame: (joint_keys([level_keys(factor, frame), _keys([cluster], frame)]), np.zeros((len(frame), 1)))
-        )
-        return len(pairs) == layout.size_of(factor)
-
-    answers = await each(each([is_nested(factor, cluster) for cluster in clusters]) for factor in layout.terms)
+    answers = await each(each([_is_nested(factor, cluster) for cluster in clusters]) for factor in layout.terms)
     nested = [place for place, own in enumerate(answers) if any(own)]
     return fit.parameters - (min(layout.factors.rank_of(nested), layout.rank) - 1 if nested else 0)
+
+
+async def _is_nested(factor: Term, cluster: Node) -> bool:
+    """Whether each level lies in one cluster. The first that does not settles it, and no more levels are kept."""
+    if cluster in factor.factors:
+        return True
+
+    def one_each(pairs: Hashes) -> Hashes | Literal[False]:
+        """The levels are in the first row, and their clusters in the second."""
+        pairs = pairs.take(np.argsort(pairs[0]), axis=1)
+        is_new = run_starts(pairs[0])
+        return False if (run_starts(pairs[1]) & ~is_new).any() else pairs.compress(is_new, axis=1)
+
+    found = await Reducer[Hashes | Literal[False]](
+        lambda frame: one_each(np.array([level_keys(factor, frame), _keys([cluster], frame)])),
+        lambda a, b: False if a is False or b is False else one_each(np.hstack([a, b])),
+    )
+    return found is not False
 
 
 def _repaired(fit: Fit, meat: Floats) -> tuple[Floats, bool]:

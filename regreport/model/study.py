@@ -199,7 +199,7 @@ async def _by_level(layout: Layout, share: float, seed: int) -> Frame:
     """Rows drawn one by one would each be alone in a small level. Every row still has the same chance."""
     sizes = np.bincount(layout.factors.codes[0], layout.rows)
     chances = np.clip(LEVEL_ROWS / sizes, share, 1)
-    chances[seeded_uniform(layout.levels[0], seed + 3) >= share / chances] = 0
+    chances[seeded_uniform(layout.levels[0].keys, seed + 3) >= share / chances] = 0
 
     def is_drawn(frame: Frame) -> Mask:
         return np.asarray(seeded_uniform(frame.row, seed) < chances[layout.codes(frame)[0]])

@@ -1,11 +1,13 @@
 """Least squares on the indicator columns D of some factors, without forming them.
 
 The widest factor's block of DᵀWD is diagonal, so it is eliminated. What that leaves of the other factors' block, the
-Schur complement S, is solved by conjugate gradients. SciPy is imported late, since few runs absorb anything.
+Schur complement S, is solved by conjugate gradients. They are slow where few rows link the levels, as in any sample,
+but there S has sparse factors, which give them their start. SciPy is imported late, since few runs absorb anything.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.least_squares import norms
 
 MOST_INVERTED = 2000  # levels outside the widest factor: leverage needs the inverse of S
+MOST_FILLED = 4_000_000  # cells that the sparse factors of S may be expected to take
+SHIFT = 1e-9  # of its diagonal, added to S so that it can be factored
 TOLERANCE = 1e-12  # of a column's spread
 FLAT = 1e-7  # of a column's spread: with less left, the effects explain it wholly
 BLOCK_CELLS = 2_000_000
@@ -27,6 +31,10 @@ class Factors:
     sizes: tuple[int, ...]
     weights: Floats
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker solves nothing, and sparse factors cannot be pickled."""
+        return {"codes": self.codes, "sizes": self.sizes, "weights": self.weights, "totals": self.totals}
+
     @cached_property
     def totals(self) -> Floats:
         return np.asarray(sum(np.bincount(own, self.weights, sum(self.sizes)) for own in self.codes), float)
@@ -36,17 +44,33 @@ class Factors:
         """Of DᵀWD: the others with themselves, the widest with the others, and the latter as each level's means."""
         from scipy import sparse
 
-        widest, indicators = self.sizes[0], self._indicators()
-        products = (indicators.T @ (sparse.diags_array(self.weights) @ indicators[:, widest:])).tocsr()
-        cross = products[:widest]
-        return products[widest:], cross, (sparse.diags_array(_reciprocal(self.totals[:widest])) @ cross).tocsr()
+        widest, others = self.sizes[0], sum(self.sizes[1:])
+        codes = (self.codes[1:] - widest).astype(np.int32)
 
+        def products(rows: Any, columns: Any, height: int) -> Any:
+            return sparse.csr_array((self.weights, (rows, columns)), (height, others))
+
+        cross = sum(products(self.codes[0].astype(np.int32), own, widest) for own in codes)
+        own = sparse.diags_array(self.totals[widest:], format="csr")
+        for first, second in combinations(codes, 2):
+            block = products(second, first, others)
+            own += block + block.T
+        return own, cross, (sparse.diags_array(_reciprocal(self.totals[:widest])) @ cross).tocsr()
+
+    @cached_property
     def _indicators(self) -> Any:
         from scipy import sparse
 
         starts = np.arange(0, self.codes.size + 1, len(self.sizes))
         shape = (len(self.weights), sum(self.sizes))
         return sparse.csr_array((np.ones(self.codes.size), self.codes.T.ravel(), starts), shape)
+
+    def _links(self, first: int, second: int) -> Any:
+        """The block of DᵀWD for two factors, the earlier first."""
+        own, cross, _ = self._blocks
+        ends = np.cumsum([0, *self.sizes[1:]])
+        rows = own[ends[first - 1] : ends[first]] if first else cross
+        return rows[:, ends[second - 1] : ends[second]] > 0
 
     def effects(self, sums: Floats, spreads: Floats) -> Floats:
         """A solution of DᵀWD·a = sums. They are those of centred columns, whose weighted lengths are `spreads`."""
@@ -58,14 +82,49 @@ class Factors:
         others = self._solved(sums[widest:] - cross.T @ first, TOLERANCE * spreads)
         return np.vstack([first - means @ others, others])
 
+    @cached_property
+    def _diagonal(self) -> Floats:
+        """Of S. Zero for a level that the widest factor accounts for."""
+        _, cross, means = self._blocks
+        totals = self.totals[self.sizes[0] :]
+        diagonal = totals - cross.multiply(means).sum(axis=0)
+        return np.where(diagonal > 1e-12 * totals, diagonal, 0)
+
+    def _has_sparse_factors(self) -> bool:
+        """The links of the two widest factors cost no fill where they form trees. Loops, and other factors, do."""
+        links = self._links(0, 1)
+        filled = (np.diff(links.indptr).astype(float) ** 2).sum() + sum(self.sizes[2:]) * sum(self.sizes[1:])
+        loops = links.nnz - sum(links.shape) + self._groups[0, 1]
+        return bool(filled + loops**2 <= MOST_FILLED)
+
+    @cached_property
+    def _factored(self) -> Any:
+        """The shifted S of the levels that have a diagonal, or None if that would cost too much."""
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
+        free = np.flatnonzero(self._diagonal)
+        if not len(free) or not self._has_sparse_factors():
+            return None
+        own, cross, means = self._blocks
+        # The second part of the shift outweighs the rounding of S.
+        shifted = own - cross.T @ means + sparse.diags_array(SHIFT * self._diagonal + 1e-14 * own.diagonal())
+        return splu(shifted[free][:, free].tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
+
     def _solved(self, right: Floats, limits: Floats) -> Floats:
         """S·x = right, column by column in step, with S's diagonal as the preconditioner."""
         own, cross, means = self._blocks
-        totals = self.totals[self.sizes[0] :]
-        diagonal = totals - cross.multiply(means).sum(axis=0)
-        scaling, units = _reciprocal(np.where(diagonal > 1e-12 * totals, diagonal, 0))[:, None], _reciprocal(totals)
-        solution, active = np.zeros_like(right), np.arange(right.shape[1])
-        residual, direction, before = right.copy(), np.zeros_like(right), np.ones(len(active))
+        scaling, units = _reciprocal(self._diagonal)[:, None], _reciprocal(self.totals[self.sizes[0] :])
+        transposed, free = cross.T, np.flatnonzero(self._diagonal)
+
+        def times(columns: Floats) -> Floats:
+            return np.asarray(own @ columns - transposed @ (means @ columns))
+
+        solution, residual = np.zeros_like(right), right.copy()
+        for _ in range(2 if self._factored else 0):  # the second undoes the shift
+            solution[free] += self._factored.solve(residual[free])
+            residual = right - times(solution)
+        active, direction, before = np.arange(right.shape[1]), np.zeros_like(right), np.ones(right.shape[1])
         for _ in range(1000 + 20 * len(right)):
             scaled = scaling * residual
             size = np.einsum("ij,ij->j", residual, scaled)
@@ -74,7 +133,7 @@ class Factors:
                 return solution
             direction = (scaled + size / before * direction)[:, goes_on]
             active, residual, before = active[goes_on], residual[:, goes_on], size[goes_on]
-            image = own @ direction - cross.T @ (means @ direction)
+            image = times(direction)
             step = before / np.einsum("ij,ij->j", direction, image)
             solution[:, active] += step * direction
             residual -= step * image
@@ -84,7 +143,7 @@ class Factors:
         """What the effects leave of these columns. They have a row for each entry, times the root of its weight."""
         roots = np.sqrt(self.weights)[:, None]
         centred = weighted - roots * (roots.T @ weighted) / self.weights.sum()
-        indicators, spreads = self._indicators(), norms(centred)
+        indicators, spreads = self._indicators, norms(centred)
         left = centred - roots * (indicators @ self.effects(indicators.T @ (roots * centred), spreads))
         return np.asarray(left * ~is_flat(norms(left), spreads, norms(weighted)))
 
@@ -97,17 +156,22 @@ class Factors:
 
     def rank_of(self, factors: list[int]) -> int:
         """Each loses a level for every connected group that it forms with an earlier one. Exact for up to two."""
-        lost = (max(self._groups(other, own) for other in factors[:at]) for at, own in enumerate(factors) if at)
+        lost = (max(self._groups[other, own] for other in factors[:at]) for at, own in enumerate(factors) if at)
         return sum(self.sizes[own] for own in factors) - sum(lost)
 
-    def _groups(self, first: int, second: int) -> int:
+    @cached_property
+    def _groups(self) -> dict[tuple[int, int], int]:
+        """For each two factors, the earlier first, how many connected groups their levels form."""
         from scipy import sparse
         from scipy.sparse.csgraph import connected_components
 
-        levels = sum(self.sizes)
-        links = sparse.coo_matrix((np.ones(len(self.weights)), (self.codes[first], self.codes[second])), (levels,) * 2)
-        unlinked = levels - self.sizes[first] - self.sizes[second]
-        return int(connected_components(links, directed=False)[0]) - unlinked
+        def count(links: Any) -> int:
+            rows, columns = links.shape
+            starts = np.pad(links.indptr, (columns, 0))
+            graph = sparse.csr_matrix((links.data, links.indices, starts), (rows + columns,) * 2)
+            return int(connected_components(graph, directed=False)[0])
+
+        return {pair: count(self._links(*pair)) for pair in combinations(range(len(self.sizes)), 2)}
 
     @cached_property
     def _root(self) -> Floats | None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from regreport.stats.arrays import Floats, Hashes, Ints
+from regreport.stats.arrays import Floats, Hashes, Ints, Mask
 
 
 def scrambled(bits: Hashes) -> Hashes:
@@ -19,6 +19,11 @@ def text_keys(bounds: NDArray[np.int32], letters: NDArray[np.uint8]) -> Hashes:
     places = np.arange(len(letters)) - np.repeat(bounds[:-1], np.diff(bounds))
     running = np.append(np.uint64(0), np.cumsum(scrambled(places.astype(np.uint64) << np.uint64(32) | letters)))
     return np.diff(running[bounds])
+
+
+def run_starts(keys: Hashes) -> Mask:
+    """Among sorted keys, the first of each value."""
+    return np.append(True, keys[1:] != keys[:-1])[: len(keys)]
 
 
 def seeded_uniform(keys: Ints | Hashes, seed: int) -> Floats:
