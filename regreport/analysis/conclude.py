@@ -37,7 +37,13 @@ def analyse(prepared: Prepared, origin: Origin, baseline: Snapshot | None, as_of
     with np.errstate(all="ignore"):
         study = rows.run(
             begin_study(
-                prepared.plan, prepared.survey, prepared.design, rows.table.spare, prepared.claims, prepared.new_rows
+                prepared.plan,
+                prepared.survey,
+                prepared.design,
+                prepared.layout,
+                rows.table.spare,
+                prepared.claims,
+                prepared.new_rows,
             )
         )
         found = rows.run(measure(study, rows.table.reading, baseline, prepared.readings))

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pyarrow as pa
 
@@ -20,9 +21,9 @@ from regreport.design.claims import Claim, read_claims
 from regreport.design.conditions import check_dates
 from regreport.design.evaluate import numbers
 from regreport.design.lags import clock_of, find_step, with_lags
-from regreport.design.layout import find_singletons
+from regreport.design.layout import Cells, Layout, count_cells, layout_of
 from regreport.design.learn import learn_design
-from regreport.design.matrix import Design
+from regreport.design.matrix import Design, row_weights
 from regreport.design.names import Names
 from regreport.design.new_rows import NewRows, rows_to_predict
 from regreport.design.periods import window_start
@@ -53,6 +54,7 @@ class Prepared:
     plan: Plan
     survey: Survey
     design: Design
+    layout: Layout | None  # of the absorbed factors, if it is known already
     claims: list[Claim]
     new_rows: NewRows | None
     rows: Rows  # those that are used, in time order if there is one
@@ -109,10 +111,8 @@ def as_of_date(loaded: Loaded, date: datetime.date) -> Loaded:
 
 
 def prepare(loaded: Loaded, engine: Engine) -> Prepared:
-    plan = loaded.plan
-    if plan.absorb:
-        usable = Rows(loaded.table, engine, Batches(Selection.of_plan(plan)))
-        plan = replace(plan, singletons=usable.run(find_singletons(plan.absorb)))
+    cells = _usable_cells(loaded, engine)
+    plan = replace(loaded.plan, singletons=cells.singletons()) if cells else loaded.plan
     survey = Rows(loaded.table, engine).run(take_survey(plan))
     pooled, notes = pooling(plan, survey.counts)
     if pooled.kept:
@@ -127,7 +127,19 @@ def prepare(loaded: Loaded, engine: Engine) -> Prepared:
     held_out = Rows(loaded.table, engine, Batches(selection.held_out, size)) if plan.config.holdout else None
     read_criteria(plan, design)
     new_rows = loaded.new_rows and Rows(loaded.table, engine).run(fitted_to(plan, design, loaded.new_rows))
-    return Prepared(plan, survey, design, read_claims(plan.file, design), new_rows, rows, held_out, loaded.readings)
+    claims = read_claims(plan.file, design)
+    # Pooling may have merged levels since the cells were counted.
+    layout = layout_of(plan.absorb, cells.without(plan.singletons)) if cells and not pooled.kept else None
+    return Prepared(plan, survey, design, layout, claims, new_rows, rows, held_out, loaded.readings)
+
+
+def _usable_cells(loaded: Loaded, engine: Engine) -> Cells | None:
+    """Of the absorbed factors, before any singletons go. None if there are no such factors, or no rows."""
+    plan = loaded.plan
+    if not plan.absorb:
+        return None
+    usable = Rows(loaded.table, engine, Batches(Selection.of_plan(plan)))
+    return usable.run(count_cells(plan.absorb, partial(row_weights, plan.weights and plan.weights.node)))
 
 
 def check_exclusions(plan: Plan, found: Mapping[str, int]) -> None:

@@ -30,7 +30,7 @@ def level_keys(factor: Term, frame: Frame) -> Hashes:
 
 
 @dataclass(frozen=True)
-class _Cells:
+class Cells:
     """The combinations of levels that occur, in the order of their joint keys."""
 
     joint: Hashes
@@ -38,7 +38,7 @@ class _Cells:
     rows: Floats
     weights: Floats
 
-    def pooled(self, order: Ints) -> "_Cells":
+    def pooled(self, order: Ints) -> "Cells":
         """`order` sorts the joint keys."""
         joint = self.joint[order]
         rows, weights = self.rows[order], self.weights[order]
@@ -46,41 +46,44 @@ class _Cells:
             cell = np.cumsum(is_first) - 1
             rows, weights = (np.asarray(np.bincount(cell, own), float) for own in (rows, weights))
             joint, order = joint[is_first], order[is_first]
-        return _Cells(joint, self.keys.take(order, axis=1), rows, weights)
+        return Cells(joint, self.keys.take(order, axis=1), rows, weights)
 
-    def merged(self, other: "_Cells") -> "_Cells":
+    def merged(self, other: "Cells") -> "Cells":
         rows, weights = np.append(self.rows, other.rows), np.append(self.weights, other.weights)
-        both = _Cells(np.append(self.joint, other.joint), np.hstack([self.keys, other.keys]), rows, weights)
+        both = Cells(np.append(self.joint, other.joint), np.hstack([self.keys, other.keys]), rows, weights)
         return both.pooled(np.argsort(both.joint, kind="stable"))  # which merges two sorted runs in one sweep
+
+    def singletons(self) -> tuple[Hashes, ...]:
+        """For each factor, the levels whose rows go because an effect would fit them exactly."""
+        levels = self.levels()
+        ends = np.cumsum(list(map(len, levels)))
+        is_empty = np.split(emptied_levels(_numbered(levels, self.keys), self.rows, int(ends[-1])), ends[:-1])
+        return tuple(own.keys[gone] for own, gone in zip(levels, is_empty, strict=True))
+
+    def without(self, levels: Sequence[Hashes]) -> "Cells":
+        kept = (_numbered(list(map(KeyIndex, levels)), self.keys) < 0).all(axis=0)
+        if kept.all():
+            return self
+        return Cells(self.joint[kept], self.keys.compress(kept, axis=1), self.rows[kept], self.weights[kept])
 
     def levels(self) -> list[KeyIndex]:
         return [KeyIndex(own[run_starts(own)]) for own in map(np.sort, self.keys)]
 
 
-def _cells(factors: Sequence[Term], weights_of: Weights) -> Reducer[_Cells]:
-    def of_batch(frame: Frame) -> _Cells:
+def count_cells(factors: Sequence[Term], weights_of: Weights) -> Reducer[Cells]:
+    def of_batch(frame: Frame) -> Cells:
         keys = np.array([level_keys(factor, frame) for factor in factors])
         joint = joint_keys(keys)
-        return _Cells(joint, keys, np.ones(len(frame)), weights_of(frame)).pooled(np.argsort(joint))
+        return Cells(joint, keys, np.ones(len(frame)), weights_of(frame)).pooled(np.argsort(joint))
 
-    return Reducer(of_batch, _Cells.merged)
+    return Reducer(of_batch, Cells.merged)
 
 
 def _numbered(levels: Sequence[KeyIndex], keys: Iterable[Hashes]) -> Ints:
     """Through all the factors; −1 for an unknown level."""
     places = np.array([known.places_of(own) for own, known in zip(keys, levels, strict=True)])
-    return np.add(places, np.cumsum([0, *map(len, levels[:-1])])[:, None], out=places, where=places >= 0)
-
-
-async def find_singletons(factors: Sequence[Term]) -> tuple[Hashes, ...]:
-    """For each factor, the levels whose rows go because an effect would fit them exactly."""
-    cells: _Cells | None = await _cells(factors, lambda frame: np.ones(len(frame)))
-    if cells is None:
-        return ()
-    levels = cells.levels()
-    ends = np.cumsum(list(map(len, levels)))
-    is_empty = np.split(emptied_levels(_numbered(levels, cells.keys), cells.rows, int(ends[-1])), ends[:-1])
-    return tuple(own.keys[gone] for own, gone in zip(levels, is_empty, strict=True))
+    np.add(places, np.cumsum([0, *map(len, levels[:-1])])[:, None], out=places, where=places >= 0)
+    return places
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +116,10 @@ class Layout:
 
 
 async def learn_layout(factors: Sequence[Term], weights_of: Weights) -> Layout:
-    cells = await _cells(factors, weights_of)
+    return layout_of(factors, await count_cells(factors, weights_of))
+
+
+def layout_of(factors: Sequence[Term], cells: Cells) -> Layout:
     distinct = cells.levels()
     order = sorted(range(len(factors)), key=lambda at: -len(distinct[at]))
     terms, levels = tuple(factors[at] for at in order), tuple(distinct[at] for at in order)

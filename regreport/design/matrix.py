@@ -169,7 +169,7 @@ class Design:
         return self.weights_of(frame) * (self.layout.leverage(frame) - 1 / self.layout.weight)
 
     def weights_of(self, frame: Frame) -> Floats:
-        return numbers(self.weights, frame) if self.weights else np.ones(len(frame))
+        return row_weights(self.weights, frame)
 
     def weighted(self, frame: Frame) -> Floats:
         if not self.weights:
@@ -188,6 +188,10 @@ class Design:
             return SplitMatrix(dense, widest.columns, place, entry * np.sqrt(self.weights_of(frame)))
 
         return frame.once((self, "split"), build)
+
+
+def row_weights(weights: Node | None, frame: Frame) -> Floats:
+    return numbers(weights, frame) if weights else np.ones(len(frame))
 
 
 def make_design(

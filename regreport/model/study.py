@@ -163,11 +163,18 @@ class Study:
 
 
 async def begin_study(
-    plan: Plan, survey: Survey, design: Design, spare: Spare, claims: Sequence[Claim], new_rows: NewRows | None
+    plan: Plan,
+    survey: Survey,
+    design: Design,
+    layout: Layout | None,
+    spare: Spare,
+    claims: Sequence[Claim],
+    new_rows: NewRows | None,
 ) -> Study:
     share, seed = SAMPLE_ROWS / survey.rows_used, plan.config.seed
     fit, sample = await together(
-        least_squares(design), Reducer(lambda frame: frame.take(seeded_uniform(frame.row, seed) < share), joined)
+        least_squares(design, layout),
+        Reducer(lambda frame: frame.take(seeded_uniform(frame.row, seed) < share), joined),
     )
     _check_what_is_left(plan, fit)
     if not fit.df and fit.n < MIN_RIDGE_ROWS:
@@ -178,10 +185,11 @@ async def begin_study(
         )
     if not fit.slopes:
         raise Refusal(f"{plan.file.place('predictors')}: no predictor varies among the {fit.n:,} rows that are used.")
-    fit = await with_errors(fit, plan.config.errors, plan)
-    with_spare = _with_spare(sample, spare)
+    robust, with_spare = with_errors(fit, plan.config.errors, plan), _with_spare(sample, spare)
     if (layout := fit.design.layout) and share < 1:
-        sample = await _by_level(layout, share, seed)
+        fit, sample = await together(robust, _by_level(layout, share, seed))
+    else:
+        fit = await robust
     return Study(plan, survey, fit, sample, with_spare, claims, new_rows)
 
 

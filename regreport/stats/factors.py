@@ -14,6 +14,7 @@ import numpy as np
 
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.least_squares import norms
+from regreport.stats.scipy_threads import one_scipy_thread
 
 MOST_INVERTED = 2000  # levels outside the widest factor: leverage needs the inverse of S
 MOST_FILLED = 4_000_000  # cells that the sparse factors of S may be expected to take
@@ -121,9 +122,10 @@ class Factors:
             return np.asarray(own @ columns - transposed @ (means @ columns))
 
         solution, residual = np.zeros_like(right), right.copy()
-        for _ in range(2 if self._factored else 0):  # the second undoes the shift
-            solution[free] += self._factored.solve(residual[free])
-            residual = right - times(solution)
+        with one_scipy_thread():
+            for _ in range(2 if self._factored else 0):  # the second undoes the shift
+                solution[free] += self._factored.solve(residual[free])
+                residual = right - times(solution)
         active, direction, before = np.arange(right.shape[1]), np.zeros_like(right), np.ones(right.shape[1])
         for _ in range(1000 + 20 * len(right)):
             scaled = scaling * residual
@@ -175,16 +177,22 @@ class Factors:
 
     @cached_property
     def _root(self) -> Floats | None:
-        """B, with BBᵀ a generalised inverse of S."""
+        """B, with BBᵀ a generalised inverse of S: by Cholesky's method, whose pivots come largest first."""
+        from scipy.linalg import lapack
+
         widest = self.sizes[0]
         if sum(self.sizes) - widest > MOST_INVERTED:
             return None
         own, cross, means = self._blocks
         units = 1 / np.sqrt(self.totals[widest:])
-        values, vectors = np.linalg.eigh((own - cross.T @ means).toarray() * np.outer(units, units))
-        rank = self.rank_of([0, 1]) - widest if len(self.sizes) == 2 else int((values > 1e-11).sum())
-        kept = slice(len(values) - rank, None)
-        return np.asarray(units[:, None] * vectors[:, kept] / np.sqrt(values[kept]))
+        with one_scipy_thread():
+            upper, order, rank, _ = lapack.dpstrf((own - cross.T @ means).toarray() * np.outer(units, units), tol=0.0)
+            pivots = np.diag(upper)[:rank] ** 2
+            rank = min(rank, self.rank_of([0, 1]) - widest) if len(self.sizes) == 2 else int((pivots > 1e-11).sum())
+            root = np.zeros((len(units), rank))
+            if rank:
+                root[order[:rank] - 1] = np.triu(lapack.dtrtri(upper[:rank, :rank])[0])
+        return np.asarray(units[:, None] * root)
 
     def leverages(self) -> Floats | None:
         """Each entry's, per unit of weight: 1/W + (d − m)ᵀS⁻(d − m), with W and m those of its widest level."""

@@ -78,6 +78,12 @@ def test_a_predictor_that_the_effects_explain_has_no_estimate():
     assert "absorbed effects leave nothing" in finding(found, "aliased")["message"]
 
 
+def test_a_predictor_of_which_very_little_is_left_keeps_its_estimate():
+    table = panel()
+    found = results(table.assign(a=table.a + 1e5 * table.year), **TWO)
+    assert estimates(found) == pytest.approx(estimates(results(table, **TWO)))
+
+
 def test_page_one_states_a_difference_in_differences():
     table = panel().assign(after=lambda own: np.where(own.year > 2002, "yes", "no"))
     result = analyse(table, ["sector", "after", "sector:after"], absorb=["firm", "year"])
