@@ -18,6 +18,7 @@ from regreport.stats.scipy_threads import one_scipy_thread
 
 MOST_INVERTED = 2000  # levels outside the widest factor: leverage needs the inverse of S
 MOST_FILLED = 4_000_000  # cells that the sparse factors of S may be expected to take
+MOST_WORK = 50_000  # the cube of their dense corner, for each link: past this, conjugate gradients alone are faster
 SHIFT = 1e-9  # of its diagonal, added to S so that it can be factored
 TOLERANCE = 1e-12  # of a column's spread
 FLAT = 1e-7  # of a column's spread: with less left, the effects explain it wholly
@@ -94,9 +95,10 @@ class Factors:
     def _has_sparse_factors(self) -> bool:
         """The links of the two widest factors cost no fill where they form trees. Loops, and other factors, do."""
         links = self._links(0, 1)
-        filled = (np.diff(links.indptr).astype(float) ** 2).sum() + sum(self.sizes[2:]) * sum(self.sizes[1:])
-        loops = links.nnz - sum(links.shape) + self._groups[0, 1]
-        return bool(filled + loops**2 <= MOST_FILLED)
+        rest, loops = sum(self.sizes[2:]), links.nnz - sum(links.shape) + self._groups[0, 1]
+        corner = loops + 10 * rest  # a further factor's level costs about as much as ten loops
+        filled = (np.diff(links.indptr).astype(float) ** 2).sum() + rest * sum(self.sizes[1:]) + corner**2
+        return bool(filled <= MOST_FILLED and corner**3 <= MOST_WORK * self._blocks[1].nnz)
 
     @cached_property
     def _factored(self) -> Any:
