@@ -14,5 +14,5 @@ columns:
 gates:
   require: [cv_rmse <= 0.25, r_squared >= 0.75, t(cold) > 2, t(output) > 2]
 document:
-  purpose: Electricity used since the retrofit, against what the plant used before it in the same weather and at the same output.
+  purpose: The plant was retrofitted at the end of 2023. The saving is how far its use in 2024 (the held-out rows) fell below what the years before predict for the same weather and output.
   signoff: [Energy manager, Verifier]

@@ -105,6 +105,7 @@ def describe(result: Comparison, has_wild_row: bool, study: Study) -> Section:
         ]
 
     unit = phrases.unit(study, study.scale.base) or f"the units of {phrases.own_response(study)}"
+    unit = "percentage points" if unit == "%" else unit
     caption = sentences(
         f"All on the same {study.fit.n:,} rows. The error is in {unit}, by {result.method}.",
         "* Tuned on these rows, so its error is optimistic."

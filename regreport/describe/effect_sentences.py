@@ -48,8 +48,8 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
         lines.append(f"There is a clear relation with {listing(more, 4)} too.")
     if study.plan.focus and shown and not clear:
         lines.append(
-            "These data do not settle whether there is an effect, which is not proof that there is none. "
-            "Report the interval, and not “no effect”."
+            f"These data do not settle whether there is an effect{' once those are held fixed' * bool(held)}. "
+            "That is not proof that there is none: report the interval, and not “no effect”."
         )
     crossed = _crossed_terms(study, estimated | parts)
     lines += [_coefficient(coded, study) for coded in crossed[:most]] or _interaction(effects, tests, study)

@@ -42,7 +42,9 @@ def headline(held: Holdout, study: Study) -> tuple[str, str]:
     if study.config.goal == "predict" or held.total is None:
         return phrases.headline_error(study, held.rmse, "typical error", "on the held-out rows")
     size = supported(held.total.difference, (held.total.upper - held.total.lower) / 4)
-    return "actual − predicted, over the held-out rows", phrases.amount(study, size)
+    side = "less" if held.total.difference < 0 else "more"
+    what = f"{side} {phrases.own_response(study)} than predicted, over the held-out rows"
+    return what, phrases.amount(study, size.removeprefix("−"))
 
 
 def answer(held: Holdout, study: Study) -> str:
@@ -76,7 +78,7 @@ def _absent(held: Holdout, study: Study) -> int:
 
 def _error(held: Holdout, study: Study, rows: str) -> str:
     is_chance = coverage_p(held, study.config.confidence) >= 0.05
-    chance = ", which on so few rows is within chance" if is_chance else ", which is too few for chance"
+    chance = ", which on so few rows is no sign of a fault" if is_chance else ", which is too few: they are too narrow"
     has_ratio = np.isfinite(held.median_ratio) and (numbers(study.scale.base, held.listed) > 0).all()
     return sentences(
         f"On {rows}, which the fit never saw, the typical error is {phrases.amount(study, held.rmse)}.",

@@ -38,7 +38,7 @@ def table(tests: Sequence[Hypothesis], study: Study) -> Table:
 
 def sentence(test: Hypothesis) -> str:
     clause = f" ({p_clause(test.p)})" if np.isfinite(test.p) else ""
-    return f"The data {_RESULTS[test.result]} the hypothesis “{test.hypothesis}”{clause}."
+    return f"The data {_RESULTS[test.result]} the hypothesis on the coefficients, “{test.hypothesis}”{clause}."
 
 
 def describe(tests: Sequence[Hypothesis], study: Study) -> Section:

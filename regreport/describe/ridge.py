@@ -19,16 +19,16 @@ SHOWN_ROWS = 20
 
 
 def describe(ridge: Ridge, error: Score, study: Study) -> Section:
-    origin = "The best penalty"
+    origin = "If you use ridge, the suggested penalty"
     if study.config.ridge.penalty is not None:
-        origin = f"The config sets λ = {short(ridge.lambda_)}. {origin}"
+        origin = f"The config sets λ = {short(ridge.lambda_)}. The suggested penalty"
     rules = [
         f"{name} {short(ridge.rules[key], 3)}"
         for key, name in (("loo", "leave-one-out"), ("gcv", "GCV"), ("hkb", "HKB"), ("lw", "LW"))
         if np.isfinite(ridge.rules[key])
     ]
     choice = sentences(
-        f"{origin}, should you want one, is λ = {short(ridge.suggested_lambda, 3)}.",
+        f"{origin} is λ = {short(ridge.suggested_lambda, 3)}.",
         ridge.reason,
         "The absorbed effects are not shrunk." if study.fit.design.factors else None,
         None

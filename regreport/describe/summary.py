@@ -63,6 +63,7 @@ def _reason(judged: Judgement, study: Study) -> str:
         _serious_findings(judged) if judged.verdict == "review" else None,
         "Treat the results below as provisional until that is settled." if judged.verdict == "review" else None,
         _withstood(judged) if judged.verdict == "sound" else None,
+        "“Sound” describes the model, and not its answer." if judged.verdict == "sound" and study.plan.focus else None,
         f"{count(accepted, 'serious finding is', 'serious findings are')} accepted." if accepted else None,
         decisions.unassessed(gates),
     )
@@ -87,9 +88,7 @@ def _withstood(judged: Judgement) -> str:
     has_cautions = any(own.severity == "caution" and not own.accepted for own in judged.findings)
     return sentences(
         f"The model withstood {count(held, 'challenge')} (attempts to overturn it){reservation}.",
-        "Its results can be used, with the cautions below. None of those alters them."
-        if has_cautions and not names
-        else None,
+        "Its results can be used, subject to the cautions below." if has_cautions and not names else None,
         None if has_cautions else "Its results can be used as they stand.",
     )
 

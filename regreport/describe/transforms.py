@@ -41,7 +41,12 @@ def describe(result: Transforms, error: Score, before: dict[str, Check], study: 
     if (found := result.evidence) is None:
         why = "another finding explains more" if result.is_symptom else "the refit does not bear it out"
         tried = result.rejected and f"The search pointed to {new_forms(result.rejected.swaps)}, but {why}."
-        lead = tried or "No power of the response or of a predictor fits clearly better."
+        nothing = (
+            "No power of the response or of a predictor fits clearly better."
+            if study.scale.is_linear
+            else "No power of a predictor fits clearly better. The response is transformed already, and is left alone."
+        )
+        lead = tried or nothing
         return Section("transforms", TITLE, lead, powers)
     blocks = [
         _reading(found, study),
@@ -149,7 +154,7 @@ def _before_and_after(found: Tried, study: Study, plotted: Plotted) -> Figure:
 def _power_blocks(result: Transforms, study: Study, plotted: Plotted) -> list[Block]:
     profile, inverse = result.box_cox, result.inverse_response
     if not study.scale.is_linear:
-        return [f"The response is already transformed, so no power of {study.response.text} is plotted."]
+        return []
     if profile is None or inverse is None:
         return [f"Box-Cox and the inverse response plot do not apply: {box_cox.obstacle(study)}."]
     low, high = np.nan_to_num(profile.lower, nan=-10), np.nan_to_num(profile.upper, nan=10)

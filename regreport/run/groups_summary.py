@@ -57,11 +57,16 @@ def summary(overview: Overview, confidence: float) -> Summary:
     effects += [] if any(judged) else [differences_in_words(overview.differences, confidence)]
     if overview.passing:
         usable = listing((group.name for group in overview.passing), 12)
-        effects.append(sentences(f"The results for {usable} can be used.", _margins(overview.passing, confidence)))
-    if others := [group.name for group in groups if group.verdict != "sound"]:
         effects.append(
-            f"Do not rely on the results for {listing(others)} until the cause is settled: see their own reports."
+            sentences(
+                f"Report {usable} as passing." if any(judged) else f"The results for {usable} can be used.",
+                _margins(overview.passing, confidence),
+            )
         )
+    if failed := [group.name for group in groups if group.verdict == "failed"]:
+        effects.append(f"Report {listing(failed)} as outside the declared limits, and find out why from the data.")
+    if doubtful := [group.name for group in groups if group.verdict in ("review", None)]:
+        effects.append(f"Do not rely on the results for {listing(doubtful)} until the cause below is settled.")
     tables, figure = _not_passing(overview), _figure(overview, confidence)
     return Summary(overview.verdict, overview.reason, figures, effects, tables=tables, figure=figure)
 

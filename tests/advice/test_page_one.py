@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from challenges.tables import least_squares
-from support import analyse, example, linear
+from support import analyse, example, finding, linear, results
 
 from regreport.document import Figure, Intervals, Points
 
@@ -35,7 +35,7 @@ def test_only_an_effect_that_a_challenge_changed_is_called_unsettled(hills):
     said = " ".join(hills._run.report.summary.effects)
     assert "The figure for climb is not settled" in said
     assert "The figure for dist" not in said
-    assert "The data support the hypothesis “dist > 5”" in said
+    assert "The data support the hypothesis on the coefficients, “dist > 5”" in said
 
 
 def test_page_ones_figure_is_not_drawn_again(hills):
@@ -74,3 +74,13 @@ def test_a_year_has_no_thousands_mark():
     (columns,) = (own for section in sections for own in section.blocks if getattr(own, "key", "") == "numeric-columns")
     greatest = {row[0]: row[5].text for row in columns.rows}
     assert (greatest["built"], greatest["size"]) == ("1999", f"{table['size'].max():,.0f}")
+
+
+def test_a_model_that_concludes_nothing_does_not_say_that_its_conclusions_stay():
+    table = linear()
+    table.loc[7, "y"] += 9
+    messages = {
+        goal: finding(results(table, ["a", "b"], goal=goal), "outlier")["message"] for goal in ("explain", "predict")
+    }
+    assert "conclusions stay the same" in messages["explain"]
+    assert "Without it, the residual standard error falls" in messages["predict"]

@@ -42,12 +42,13 @@ def _without(e: Outliers, found: Measures) -> str:
     if e.deletion is None:
         return "Among so many rows, the fit hardly notices."
     them = "it" if e.total == 1 else f"the {e.total:,} outliers"
+    fall = f"the residual standard error falls by {percent(e.sigma_fall)}"
+    if not found.challenges.declared:
+        return f"Without {them}, {fall}."
     moved = e.deletion.changes or e.deletion.marginal_changes
     effect = phrases.change(moved[0]) if moved else _shift(e.deletion, found)
     if e.sigma_fall >= rules.SERIOUS_FALL:
-        effect += (
-            f", {'but' if effect == _SAME else 'and'} the residual standard error falls by {percent(e.sigma_fall)}"
-        )
+        effect += f", {'but' if effect == _SAME else 'and'} {fall}"
     return f"Without {them}, {effect}."
 
 

@@ -32,7 +32,8 @@ def words_for(
 def worded(finding: Raised) -> Finding:
     gist, action, *details = WORDINGS[finding.rule](finding.evidence, finding.source)
     if finding.cause:
-        action = f"This is likely a symptom: deal with the {finding.cause.replace('_', ' ')} finding first."
+        cause = "other " * (finding.cause == finding.code) + finding.cause.replace("_", " ")
+        action = f"This is likely a symptom: deal with the {cause} finding first."
     elif finding.yields_to == "recommendation":
         action = "Another model predicts better than this would: see the comparison of models."
     elif finding.yields_to:

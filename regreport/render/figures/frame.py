@@ -146,5 +146,5 @@ def _draw_x_marks(frame: Frame, marks: Marks, upright: bool) -> None:
         if upright:
             canvas.upright_text(place, plot.bottom + _GAP, lines[0], TICK)
         else:
-            half = max(map(TICK.width, lines), default=0) / 2
+            half = max(map(TICK.width, lines), default=0) / 2 + 1  # a raster's letters can be a little wider
             canvas.text(min(max(place, half), canvas.width - half), plot.bottom + 3, lines, TICK, "centre")

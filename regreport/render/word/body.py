@@ -127,9 +127,11 @@ class Body:
         paragraph = self._add(style=f"Finding {severity.capitalize()}")
         paragraph.add_run("Accepted" if finding.accepted else severity.capitalize(), style_of_status(severity))
         action = f"Rated {finding.severity}, and accepted: {finding.accepted}" if finding.accepted else finding.action
-        paragraph.add_run(f"\u2002{shown(finding.message)}" + (f"\n{shown(action)}" if action else ""))
+        paragraph.add_run(f"\u2002{shown(finding.message)}")
         if isinstance(finding, LinkedFinding) and finding.link:
             _refer(paragraph, "Evidence in", finding.link)
+        if action:
+            paragraph.add_run(f"\n{shown(action)}")
         return paragraph
 
     def _blocks(self, blocks: Sequence[Block | Numbered], compact: bool = False) -> None:

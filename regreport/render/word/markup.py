@@ -29,13 +29,13 @@ def parsed(xml: str) -> list[Any]:
     return list(parse_xml(f"<w:all {nsdecls('w')}>{xml}</w:all>"))
 
 
-def begin_field(paragraph: Paragraph, instruction: str) -> None:
+def begin_field(paragraph: Paragraph, instruction: str, style: str | None = None) -> None:
     """What follows is the field's value, until Word computes it again."""
     code = element("instrText")
     code.set(qn("xml:space"), "preserve")
     code.text = f" {instruction} "
     for part in (element("fldChar", fldCharType="begin"), code, element("fldChar", fldCharType="separate")):
-        paragraph.add_run().element.append(part)
+        paragraph.add_run(style=style).element.append(part)
 
 
 def end_field(paragraph: Paragraph) -> None:
@@ -43,7 +43,7 @@ def end_field(paragraph: Paragraph) -> None:
 
 
 def add_field(paragraph: Paragraph, instruction: str, value: object, style: str | None = None) -> None:
-    begin_field(paragraph, instruction)
+    begin_field(paragraph, instruction, style)
     paragraph.add_run(str(value), style)
     end_field(paragraph)
 
