@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from regreport.document import Report
 from regreport.formats import FORMATS
-from regreport.render.libraries import load_matplotlib, load_matplotlib_alone, load_weasyprint, load_weasyprint_alone
+from regreport.render import printer
+from regreport.render.libraries import load_matplotlib, load_matplotlib_alone
 from regreport.render.look import Look
 from regreport.render.numbered import number_report
 from regreport.render.rendered import Rendered
@@ -23,17 +24,15 @@ _INSTALL_PANGO = {
 }
 
 
-def preload(formats: Collection[str]) -> None:
+def preload(with_weasyprint: bool) -> None:
     """Do ahead of time whatever needs no report. It is for a process that does nothing but render."""
-    gc.disable()  # layout makes many objects and frees few, so looking for garbage meanwhile only costs time
+    gc.disable()  # imports and drawing make many objects and free few
     load_matplotlib_alone()
     import regreport.render.html  # noqa: F401
 
     compile_built_in()
-    if "pdf" in formats and load_weasyprint_alone():
-        from regreport.render.pdf import warm_up
-
-        warm_up()
+    if with_weasyprint:
+        printer.preload()
     gc.freeze()
 
 
@@ -42,7 +41,7 @@ def render_documents(
 ) -> Rendered:
     """Where the PDF cannot be made, the HTML is made in any case."""
     chosen, problem = {name for name in formats if FORMATS[name].is_document}, None
-    if "pdf" in chosen and not load_weasyprint():
+    if "pdf" in chosen and not printer.can_print():
         chosen, problem = (chosen - {"pdf"}) | {"html"}, _missing_pango()
     if not chosen:
         return Rendered({})
