@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.challenges.likelihood import scale_slopes
-from regreport.data.scan import together
+from regreport.data.scan import Jobs, together
 from regreport.diagnostics import assumptions
 from regreport.diagnostics.check import Check
 from regreport.diagnostics.influence import Extremes, find_extremes
-from regreport.model.alternatives import Alternative, Proposal, among_kept, evaluate, refit
+from regreport.model.alternatives import Alternative, Proposal, among_kept, refit, scored
 from regreport.model.conclusions import Change, Conclusions, Estimate
 from regreport.model.fit import Fit
 
@@ -29,10 +29,13 @@ class Trial:
 
 async def try_out(conclusions: Conclusions, proposal: Proposal, cost: float) -> Trial:
     study = conclusions.study
-    model = None if proposal.rows else await evaluate(study, proposal)
-    fit = model.fit if model else await refit(study, proposal)
+    fit = await refit(study, proposal)
     sample = study.sample.where(proposal.rows(study.sample)) if proposal.rows else study.sample
-    checks, extremes = await among_kept(proposal, together(assumptions.measure(fit, sample), find_extremes(fit)))
+    jobs = Jobs()
+    examined = jobs.add(among_kept(proposal, together(assumptions.measure(fit, sample), find_extremes(fit))))
+    model = (lambda: None) if proposal.rows else jobs.add(scored(study, proposal, fit))
+    await jobs.run()
+    checks, extremes = examined()
     slopes = scale_slopes(study, fit, study.sample)
     estimates = conclusions.under(fit, float(slopes.mean()))
     changes = conclusions.changes(conclusions.under(study.fit), estimates)
@@ -49,7 +52,7 @@ async def try_out(conclusions: Conclusions, proposal: Proposal, cost: float) -> 
         proposal,
         cost,
         fit,
-        model,
+        model(),
         estimates,
         changes,
         float(1 - spread / study.fit.sigma),

@@ -114,7 +114,10 @@ async def _refit(study: Study, proposal: Proposal) -> Fit:
 
 async def evaluate(study: Study, proposal: Proposal, path: RidgePath | None = None) -> Alternative:
     """The proposal refitted, and scored on every row of the study. `path` spares ridge its decomposition."""
-    fit = await refit(study, proposal)
+    return await scored(study, proposal, await refit(study, proposal), path)
+
+
+async def scored(study: Study, proposal: Proposal, fit: Fit, path: RidgePath | None = None) -> Alternative:
     formula, scale = fit.design.formula, study.scale_of(fit.design.formula)
     ridge = None if proposal.penalty is None else (path or RidgePath.of(fit)).at(proposal.penalty)
     left_out, error = await _scores(study, fit, ridge.left_out if ridge else _left_out(fit), scale, proposal.penalty)

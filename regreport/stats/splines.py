@@ -1,6 +1,8 @@
 """Natural cubic splines, in the basis of R's splines::ns."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,13 +18,26 @@ def quantile_knots(x: Floats, df: int) -> tuple[float, ...]:
 
 def natural_spline(x: Floats, knots: Sequence[float]) -> Floats:
     """One column fewer than knots: cubic between them, a straight line beyond them, and zero at the first."""
-    ends = np.array([knots[0], knots[-1]])
+    starts, polynomials = _pieces(tuple(knots))
+    piece = np.searchsorted(knots, x, "right")
+    offset = x - starts.take(piece)
+    basis = polynomials[-1].take(piece, axis=1)
+    for coefficients in polynomials[-2::-1]:
+        basis *= offset
+        basis += coefficients.take(piece, axis=1)
+    return np.asarray(basis.T)
+
+
+@lru_cache(maxsize=256)
+def _pieces(knots: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Where each piece starts, and its Taylor coefficients there: by power, column and piece."""
+    starts = np.array([knots[0], *knots])
     padded = np.concatenate([[knots[0]] * (ORDER - 1), knots, [knots[-1]] * (ORDER - 1)])
-    inside = np.clip(x, *ends)
-    slopes = _b_splines(ends, padded, 1)[(x > inside).astype(int)]
-    basis = _b_splines(inside, padded, 0) + (x - inside)[:, None] * slopes
-    straight_at_the_ends = np.linalg.qr(_b_splines(ends, padded, 2)[:, 1:].T, mode="complete")[0][:, 2:]
-    return np.asarray(basis[:, 1:] @ straight_at_the_ends)
+    derivatives = np.array([_b_splines(starts, padded, order)[:, 1:] / math.factorial(order) for order in range(ORDER)])
+    straight_at_the_ends = np.linalg.qr(2 * derivatives[2, [0, -1]].T, mode="complete")[0][:, 2:]
+    polynomials = (derivatives @ straight_at_the_ends).transpose(0, 2, 1).copy()
+    polynomials[2:, :, [0, -1]] = 0
+    return starts, polynomials
 
 
 def _b_splines(x: Floats, padded: Floats, derivative: int) -> Floats:
