@@ -1,6 +1,6 @@
 """Each unused column, added to the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from regreport.challenges.absorbing import absorbing, can_absorb
 from regreport.challenges.likelihood import term_cost
 from regreport.challenges.spare import Spare, is_named_as_label
 from regreport.challenges.trial import Trial, try_out
-from regreport.data.frame import Frame
+from regreport.data.frame import Frame, Values
 from regreport.data.rows import run_on
 from regreport.design.matrix import MAX_COLUMNS
 from regreport.design.survey import MAX_LEVELS
@@ -89,7 +89,7 @@ def _moves(before: float, after: float) -> bool:
 
 def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted:
     study = conclusions.study
-    frame = study.spare.take(screened.spare.present)
+    frame = _rows_with(screened.spare, study.spare.row, study.spare.columns)
     own = replace(conclusions, study=run_on(frame, _on_rows(study, frame)))
     formula = study.plan.formula(study.response.text, [*study.plan.declared.texts, screened.text])
     proposal = Proposal(f"With {screened.spare.name}", "challenge", formula)
@@ -104,6 +104,11 @@ def _refit(conclusions: Conclusions, screened: _Screened, tried: int) -> Omitted
     return Omitted(trial, screened.spare.name, screened.p * tried, own, own.under(own.study.fit), [])
 
 
+def _rows_with(spare: Spare, row: Ints, columns: Mapping[str, Values]) -> Frame:
+    """A frame that remembers nothing yet, and copies nothing if no row lacks the column."""
+    return Frame(row, columns).where(spare.present)
+
+
 async def _on_rows(study: Study, frame: Frame) -> Study:
     fit = await with_errors(await least_squares(study.fit.design), study.config.errors, study.plan)
     return replace(study, fit=fit, sample=frame)
@@ -112,11 +117,13 @@ async def _on_rows(study: Study, frame: Frame) -> Study:
 def _screen(conclusions: Conclusions, columns: list[Spare]) -> Iterator[_Screened]:
     """With classical errors, by the Frisch-Waugh theorem."""
     study = conclusions.study
+    used = {name: study.spare.columns[name] for name in study.sample.columns}
     by_rows: dict[bytes, list[Spare]] = {}
     for spare in columns:
         by_rows.setdefault(spare.present.tobytes(), []).append(spare)
     for alike in by_rows.values():
-        frame = study.spare.take(alike[0].present)
+        tried = {spare.name: study.spare.columns[spare.name] for spare in alike}
+        frame = _rows_with(alike[0], study.spare.row, used | tried)
         fit = quick_fit(study.fit.design, frame)
         if not fit.obstacle:
             rows = fit.on(frame)

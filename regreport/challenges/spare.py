@@ -1,5 +1,6 @@
 """The columns that the table has and the model lacks, on the sample: which are fit to be tried, and as what."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from regreport.model.fit import layout_on
 from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Ints, Mask
 from regreport.stats.hashing import seeded_uniform
+from regreport.stats.least_squares import norms, triangular
 
 MOSTLY_PRESENT = 0.7
 MIN_ROWS = 12
@@ -66,16 +68,17 @@ def _readable(study: Study) -> Iterator[Spare]:
     for name in study.plan.spare:
         column = study.spare.columns[name]
         present = ~is_missing(column)
-        held = column.codes[present] if isinstance(column, Labels) else column[present]
+        held = column.codes if isinstance(column, Labels) else column
+        held = held if present.all() else held[present]
         distinct, codes = np.unique(held, return_inverse=True)
         if present.mean() < MOSTLY_PRESENT or len(held) < MIN_ROWS or len(distinct) < 2:
             continue
         repeats = len(distinct) <= len(held) / 2 or (study.is_sampled and len(distinct) < len(held))
         if isinstance(column, Labels):
             yield from [Spare(name, present, None, codes, codes)] if repeats else []
-        elif not _counts_rows(column[present], study.spare.row[present]):
+        elif not _counts_rows(held, study.spare.row[present]):
             is_label = repeats and bool((distinct % 1 == 0).all()) and len(distinct) > 2
-            yield Spare(name, present, column[present], codes if is_label else None, codes)
+            yield Spare(name, present, held, codes if is_label else None, codes)
 
 
 def is_named_as_label(name: str) -> bool:
@@ -145,16 +148,21 @@ def _is_cut_from(spare: Spare, y: Floats) -> bool:
 def _parts_of(y: Floats, predictors: Floats, columns: list[Spare]) -> set[str]:
     """The columns from which the response follows exactly, as a sum or as a product."""
     numeric = [own for own in columns if own.numbers is not None and own.present.mean() > 0.95]
-    # Column by column, as it is filled and searched.
-    table = np.full((len(y), len(numeric) + predictors.shape[1] + 1), np.nan, order="F")
-    for place, own in enumerate(numeric):
-        table[own.present, place] = own.numbers
-    table[:, len(numeric) :] = np.column_stack([predictors, y])
-    if not (complete := np.isfinite(table).all(axis=1)).all():
-        table = table[complete]
+    known = np.column_stack([predictors, y])
+    complete = np.isfinite(known).all(axis=1)
+    for own in numeric:
+        complete &= own.present
+        complete[own.present] &= np.isfinite(np.asarray(own.numbers))
+    width = len(numeric) + known.shape[1]
+    head = np.empty((min(complete.sum(), 4 * width + 500), width), order="F")  # no more rows are searched
+    lows, highs = np.empty((2, width))
+    whole = itertools.chain(
+        (np.asarray(own.numbers)[complete[own.present]] for own in numeric), (column[complete] for column in known.T)
+    )
+    for place, column in enumerate(whole):
+        head[:, place] = column[: len(head)]
+        lows[place], highs[place] = column.min(initial=np.inf), column.max(initial=-np.inf)
     parts: set[str] = set()
-    lows, highs = table.min(axis=0, initial=np.inf), table.max(axis=0, initial=-np.inf)
-    head = table[: 4 * table.shape[1] + 500]  # no more rows are searched
     for form, usable in ((head, lows < highs), (np.log(np.where(head > 0, head, np.nan)), (lows > 0) & (lows < highs))):
         parts |= {numeric[place].name for place in _exact_terms(form, np.flatnonzero(usable)) if place < len(numeric)}
     return parts
@@ -166,8 +174,12 @@ def _exact_terms(table: Floats, usable: Ints) -> list[int]:
         return []
     if len(usable) < 2 or usable[-1] != table.shape[1] - 1 or len(table) < len(usable) + 5:
         return []
-    centred = table[: 4 * len(usable) + 500, usable] - table[: 4 * len(usable) + 500, usable].mean(axis=0)
-    unit = centred / np.maximum(np.sqrt((centred**2).sum(axis=0)), 1e-300)
+    unit = table[: 4 * len(usable) + 500, usable]
+    unit -= unit.mean(axis=0)
+    unit /= np.maximum(norms(unit), 1e-300)
+    unit = triangular(unit)
+    if unit[-1, -1] ** 2 > EXACT:  # the least that any slopes leave, at a third of the cost of finding them
+        return []
     slopes = np.linalg.lstsq(unit[:, :-1], unit[:, -1], rcond=1e-8)[0]
     if ((unit[:, -1] - unit[:, :-1] @ slopes) ** 2).sum() > EXACT:
         return []
