@@ -62,3 +62,27 @@ def test_only_a_sample_is_kept_and_batches_do_not_change_it(tmp_path, spool, mon
     assert read_both_ways(tmp_path, spool).spare.batch == whole
     assert whole["twice"].to_pylist() == [2 * row for row in whole[ROW].to_pylist()]
     assert whole.num_rows == 40
+
+
+@pytest.mark.parametrize("most", [40, 5000])
+@pytest.mark.parametrize("suffix", ["parquet", "feather"])
+def test_columns_that_are_stored_apart_meet_their_rows_past_a_total(tmp_path, spool, monkeypatch, suffix, most):
+    monkeypatch.setattr("regreport.data.sources.spare.MOST_ROWS", most)
+    monkeypatch.setattr("regreport.data.sources.raw.CHUNK_ROWS", 1000)
+    for part, start in enumerate([0, 1500]):
+        rows = [*range(start + 1, start + 701), -1, *range(start + 701, start + 1501)]
+        frame = pd.DataFrame({"x": rows, "shop": ["Subtotal" if row < 0 else f"s{row % 3}" for row in rows]})
+        frame = frame.assign(**{f"times{factor}": factor * frame.x for factor in range(40)})
+        (folder := tmp_path / "all" / f"part={part}").mkdir(parents=True)
+        if suffix == "parquet":
+            frame.to_parquet(folder / "a.parquet", row_group_size=1100)
+        else:
+            frame.to_feather(folder / "a.feather", chunksize=1100)
+    sample = read_both_ways(tmp_path, spool, path="all").spare.batch.to_pydict()
+    rows = sample.pop(ROW)
+    assert len(rows) == min(most, 3000)
+    assert sample == {
+        "shop": [f"s{row % 3}" for row in rows],
+        "part": [int(row > 1500) for row in rows],
+        **{f"times{factor}": [factor * row for row in rows] for factor in range(40)},
+    }

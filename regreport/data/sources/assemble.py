@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from regreport.config.schema import DataSettings, Kind
 from regreport.data.engine import Engine
 from regreport.data.sources.assembly import Assembly
@@ -70,4 +72,6 @@ class RawSource:
         count = len(self.files.each) if self.files else 1
         files = [f"{count:,} files, in the order of their names."] if count > 1 else []
         reading = Reading(self.name, sha256, (*files, *assembly.notes()), dict(assembly.skipped))
-        return Table(columns, parts, assembly.rows, reading, assembly.spare.finished(self.settings))
+        spare = assembly.spare.finished(self.settings)
+        pa.default_memory_pool().release_unused()  # NumPy does the rest of the work, and cannot use Arrow's pool
+        return Table(columns, parts, assembly.rows, reading, spare)

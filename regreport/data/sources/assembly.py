@@ -4,7 +4,7 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from regreport.cores import cores
 from regreport.data.arrays import of_numpy, to_mask
 from regreport.data.sources.columns import ColumnReader, is_text, shown
 from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Span
-from regreport.data.sources.spare import SpareSampler
+from regreport.data.sources.spare import POSITION, SpareSampler
 from regreport.data.sources.totals import Captioned, Totals, captions_of
 from regreport.data.spool import Spool
 from regreport.data.table import ROW, Part, match_name
@@ -21,6 +21,7 @@ from regreport.errors import Refusal, suggest
 from regreport.wording import listing
 
 _THREADED_ROWS = 5_000
+_POSITION_PLACE = -1
 
 
 class Assembly:
@@ -69,20 +70,29 @@ class Assembly:
     def batches(self, file: Opened, span: Span) -> Iterator[pa.RecordBatch]:
         """`file` is opened for this span."""
         self._check_names(file)
-        places = {name: _place(name, file) for name in self.readers} | self.spare.start_file(file)
+        used, unused = {name: _place(name, file) for name in self.readers}, self.spare.start_file(file)
+        # Where the file allows it, unused columns wait until the sampled rows are known.
+        apart = file.strips.places if file.strips and used else range(0)
+        later = {name: place for name, place in unused.items() if place in apart and place not in file.captions}
+        places = {name: place for name, place in (used | unused).items() if name not in later}
         request = dict.fromkeys([*file.captions, *places.values()]) | {
             places[name]: reader.kind for name, reader in self.readers.items()
         }
+        chunks = file.chunks(request)
+        if later:
+            chunks, places[POSITION] = _with_positions(chunks), _POSITION_PLACE
         if span.is_first:
             self._totals, self._rows_in_file = Totals(file.name, list(self.readers)), 0
             for name, reader in self.readers.items():
                 reader.start_file(file.style, places[name] in file.style.bare)
         with ThreadPoolExecutor(cores()) as pool:
-            for batch in self._totals.removed(self._typed(file, places, file.chunks(request), pool), span.is_last):
+            for batch in self._totals.removed(self._typed(file, places, chunks, pool), span.is_last):
                 if batch.num_rows:
                     numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))
                     self.rows += batch.num_rows
                     yield self.spare.split(batch.append_column(ROW, numbers))
+        if later and file.strips:
+            self.spare.fetch(file.strips, later)
         file.skipped["totals row"] += self._totals.dropped
         self.skipped += file.skipped
         self._notes |= dict.fromkeys(file.notes)
@@ -207,6 +217,15 @@ def _place(name: str, file: Opened) -> int:
         numbers = listing(str(place + 1) for place in places)
         raise Refusal(f"{file.name}: columns {numbers} are each named '{name}'. Give them different names.")
     return places[0]
+
+
+def _with_positions(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """A row's number does not say where the file has it, since totals rows get none."""
+    start = 0
+    for chunk in chunks:
+        end = start + max(map(len, chunk.columns.values()), default=0)
+        yield replace(chunk, columns={**chunk.columns, _POSITION_PLACE: of_numpy(np.arange(start, end))})
+        start = end
 
 
 def _without(chunk: Chunk, rows: list[int]) -> Chunk:

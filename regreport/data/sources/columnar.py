@@ -1,6 +1,6 @@
 """Parquet and Feather."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,13 +10,16 @@ import pyarrow.compute as pc
 from regreport.config.schema import DataSettings
 from regreport.data.sources.frames import text_columns
 from regreport.data.sources.periods import with_periods_read
-from regreport.data.sources.raw import Chunk, Opened, Request, Span, Style, chunk_rows
+from regreport.data.sources.raw import Chunk, Opened, Request, Span, Strips, Style, chunk_rows
 from regreport.data.table import clean_name
 from regreport.errors import Refusal
 
 _BUFFER_BYTES = 2**16  # for each column
 _THREADED_ROWS = 20_000  # in shorter batches, handing each column to a thread costs more than decoding it
 SPAN_ROWS = 500_000
+STRIP_COLUMNS = 16  # Parquet holds a page and a dictionary, some megabytes, for each column that is being read
+
+Batches = Callable[[list[int], int], Iterator[pa.RecordBatch]]  # of the columns at these places, by so many rows
 
 
 def open_columnar(path: Path, name: str, settings: DataSettings, groups: range | None = None) -> Opened:
@@ -27,11 +30,15 @@ def open_columnar(path: Path, name: str, settings: DataSettings, groups: range |
         # pandas saves its unnamed index as a column, which is no variable.
         names = ["" if each.startswith("__index_level_") else clean_name(each) for each in schema.names]
 
-    def chunks(request: Request) -> Iterator[Chunk]:
-        places, step = sorted(request), chunk_rows(len(request))
+    @contextmanager
+    def reader() -> Iterator[Batches]:
         with _reading(path, name) as file:
-            batches = _parquet_batches(file, places, step, groups) if is_parquet else _feather_batches(file, places)
-            for batch in batches:
+            yield _parquet_batches(file, groups) if is_parquet else lambda places, _: _feather_batches(file, places)
+
+    def chunks_of(batches: Batches, request: Request) -> Iterator[Chunk]:
+        places, step = sorted(request), chunk_rows(len(request))
+        with _refusing(name):
+            for batch in batches(places, step):
                 columns = dict(zip(places, batch.columns, strict=True))
                 damaged = {place: damage for place, array in columns.items() if (damage := _damage(array, name))}
                 for start in range(0, batch.num_rows, step):
@@ -42,20 +49,35 @@ def open_columnar(path: Path, name: str, settings: DataSettings, groups: range |
                     }
                     yield Chunk(arrays, damaged=damaged)
 
+    def chunks(request: Request) -> Iterator[Chunk]:
+        with reader() as batches:
+            yield from chunks_of(batches, request)
+
+    def in_strips(places: Sequence[int]) -> Iterator[Iterator[Chunk]]:
+        with reader() as batches:
+            for start in range(0, len(places), STRIP_COLUMNS):
+                yield chunks_of(batches, dict.fromkeys(places[start : start + STRIP_COLUMNS]))
+
     def spans() -> list[Span]:
         with _reading(path, name) as file:
             if is_parquet:
                 return _parquet_spans(_parquet(file))
             return [Span(sum(batch.num_rows for batch in _feather_batches(file, [0])))]
 
-    return Opened(name, names, chunks, text_columns(schema), Style(typed=True), spans=spans)
+    strips = Strips(range(len(names)), in_strips)
+    return Opened(name, names, chunks, text_columns(schema), Style(typed=True), spans=spans, strips=strips)
 
 
 @contextmanager
 def _reading(path: Path, name: str) -> Iterator[pa.NativeFile]:
+    with _refusing(name), pa.OSFile(str(path)) as file:
+        yield file
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
     try:
-        with pa.OSFile(str(path)) as file:
-            yield file
+        yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _unreadable(name, error) from None
 
@@ -99,33 +121,32 @@ def _parquet_spans(parquet: "pa.parquet.ParquetFile") -> list[Span]:
     return [*spans, Span(rows, range(start, count), is_first=start == 0)]
 
 
-def _parquet_batches(
-    file: pa.NativeFile, places: list[int], rows: int, groups: range | None
-) -> Iterator[pa.RecordBatch]:
+def _parquet_batches(file: pa.NativeFile, groups: range | None) -> Batches:
     parquet = _parquet(file)
-    every = parquet.schema_arrow.names
-    names = [every[place] for place in places]
-    categories = _lost_categories(parquet, names)
-    for group in groups or range(parquet.num_row_groups):
-        for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names)), use_threads=rows > _THREADED_ROWS):
-            first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
-            arrays = {name: batch.column(first[name]) for name in names}
-            for name, (levels, ordered) in categories.items():
-                codes = pc.index_in(arrays[name], value_set=levels)
-                arrays[name] = pa.DictionaryArray.from_arrays(codes, levels, ordered=ordered)
-            yield pa.RecordBatch.from_arrays([arrays[name] for name in names], names)
+    every, lost = parquet.schema_arrow.names, _plain_categories(parquet.schema_arrow)
+
+    def batches(places: list[int], rows: int) -> Iterator[pa.RecordBatch]:
+        names = [every[place] for place in places]
+        categories = {name: _levels(parquet, name) for name in names if name in lost}
+        for group in groups or range(parquet.num_row_groups):
+            is_long = min(rows, parquet.metadata.row_group(group).num_rows) > _THREADED_ROWS
+            for batch in parquet.iter_batches(rows, [group], list(dict.fromkeys(names)), use_threads=is_long):
+                first = {name: at for at, name in reversed(list(enumerate(batch.schema.names)))}
+                arrays = {name: batch.column(first[name]) for name in names}
+                for name, levels in categories.items():
+                    codes = pc.index_in(arrays[name], value_set=levels)
+                    arrays[name] = pa.DictionaryArray.from_arrays(codes, levels, ordered=lost[name])
+                yield pa.RecordBatch.from_arrays([arrays[name] for name in names], names)
+
+    return batches
 
 
-def _lost_categories(parquet: "pa.parquet.ParquetFile", names: list[str]) -> dict[str, tuple[pa.Array, bool]]:
-    """The levels of each of these columns that was a category, and whether they are ordered."""
-    schema, found = parquet.schema_arrow, {}
-    for name, ordered in _plain_categories(schema).items():
-        if name in names:
-            levels = pa.nulls(0, schema.field(name).type)
-            for batch in parquet.iter_batches(columns=[name]):
-                levels = pa.concat_arrays([levels, batch.column(0).drop_null()]).unique()
-            found[name] = levels.sort(), ordered
-    return found
+def _levels(parquet: "pa.parquet.ParquetFile", name: str) -> pa.Array:
+    """Of a column that was a category."""
+    levels = pa.nulls(0, parquet.schema_arrow.field(name).type)
+    for batch in parquet.iter_batches(columns=[name]):
+        levels = pa.concat_arrays([levels, batch.column(0).drop_null()]).unique()
+    return levels.sort()
 
 
 def _plain_categories(schema: pa.Schema) -> dict[str, bool]:

@@ -50,6 +50,14 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Strips:
+    """The columns that a file stores apart, so that a few can be read from top to bottom without the others."""
+
+    places: range
+    read: Callable[[Sequence[int]], Iterator[Iterator[Chunk]]]  # the chunks of each few of these columns in turn
+
+
+@dataclass(frozen=True)
 class Opened:
     """One file, frame or query. `notes` and `skipped` grow as `chunks` reads."""
 
@@ -65,6 +73,7 @@ class Opened:
     other_headers: Mapping[str, int] = field(default_factory=dict)
     null_word: str | None = None  # what the file has where a text is null
     spans: Callable[[], list[Span]] | None = None  # for the formats that workers read
+    strips: Strips | None = None
 
 
 class BadValue(Exception):

@@ -2,8 +2,8 @@
 
 import copy
 import itertools
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -13,9 +13,9 @@ import pyarrow as pa
 from regreport.config.schema import DataSettings, Kind
 from regreport.data.arrays import decoded, of_numpy, to_values
 from regreport.data.sources.columns import ColumnReader
-from regreport.data.sources.raw import AmbiguousValue, BadValue, Opened, Style
+from regreport.data.sources.raw import AmbiguousValue, BadValue, Chunk, Opened, Strips, Style
 from regreport.data.table import ROW, Column, Doubt, Spare, match_name
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Ints
 from regreport.stats.hashing import seeded_uniform
 
 # More than a study's own sample, so that enough are left after `where`, or in each group of `by`.
@@ -23,6 +23,7 @@ LEAST_ROWS = 12_000
 MOST_ROWS = 100_000
 CELLS = 1_000_000
 _SLACK = 2.5  # how many times the sample's rows may be held on the way
+POSITION = "\0position"  # a column of each row's place in what was read, until `fetch` has used it
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class _Piece:
     style: Style
     places: dict[str, int]
     file: str
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.batch.schema.get_field_index(POSITION) >= 0)
 
     def below(self, limit: float) -> "_Piece":
         kept = np.flatnonzero(self.draws <= limit)
@@ -100,9 +105,42 @@ class SpareSampler:
             return batch
         draws = seeded_uniform(to_values(batch[ROW], np.int64), self._seed)
         names = list(enumerate(batch.schema.names))
-        own = batch.select([at for at, name in names if name in self._places or name == ROW])
+        own = batch.select([at for at, name in names if name in self._places or name in (ROW, POSITION)])
         self._keep([_Piece(own, draws, self._style, self._places, self._file)])
-        return batch.select([at for at, name in names if name not in self._places])
+        return batch.select([at for at, name in names if name not in self._places and name != POSITION])
+
+    def fetch(self, strips: Strips, places: Mapping[str, int]) -> None:
+        """Adds these columns to the sampled rows that came with a POSITION."""
+        done = [piece for piece in self._pieces if not piece.is_waiting]
+        waiting = self._thinned(piece for piece in self._pieces if piece.is_waiting)
+        positions = [to_values(piece.batch[POSITION], np.int64) for piece in waiting]
+        wanted, names = np.concatenate([np.empty(0, np.int64), *positions]), {at: name for name, at in places.items()}
+        found: list[dict[str, pa.Array]] = [{} for _ in waiting]
+        for chunks in strips.read(sorted(names)):
+            for name, column in self._picked(chunks, names, wanted).items():
+                start = 0
+                for added, rows in zip(found, map(len, positions), strict=True):
+                    added[name] = pa.concat_arrays(column.slice(start, rows).chunks)
+                    start += rows
+        for piece, added in zip(waiting, found, strict=True):
+            batch = piece.batch.drop_columns(POSITION)
+            batch = pa.RecordBatch.from_arrays([*batch.columns, *added.values()], [*batch.schema.names, *added])
+            done.append(replace(piece, batch=batch))
+        self._pieces = done
+
+    def _picked(self, chunks: Iterable[Chunk], names: Mapping[int, str], wanted: Ints) -> dict[str, pa.ChunkedArray]:
+        """The wanted rows of each column that gives them all."""
+        start, taken = 0, defaultdict(list)
+        is_all = len(wanted) and wanted[-1] < len(wanted)  # then a column of any type can be kept
+        for chunk in chunks:
+            self.leave_out(names[place] for place in chunk.damaged)
+            batch = pa.RecordBatch.from_arrays(list(chunk.columns.values()), [names[place] for place in chunk.columns])
+            low, high = np.searchsorted(wanted, [start, start + batch.num_rows])
+            own = batch.slice(0, high - low) if is_all else _taken(batch, wanted[low:high] - start)
+            for name, array in zip(own.schema.names, own.columns, strict=True):
+                taken[name].append(array)
+            start += batch.num_rows
+        return {name: column for name, own in taken.items() if len(column := pa.chunked_array(own)) == len(wanted)}
 
     def _keep(self, pieces: Sequence[_Piece]) -> None:
         """The limit falls at once, but rows that it has passed are dropped only now and then: that copies the rest."""
@@ -112,20 +150,19 @@ class SpareSampler:
             self._limit = float(self._lowest[-1])
         self._pieces += [piece.below(self._limit) for piece in pieces]
         if sum(len(piece.draws) for piece in self._pieces) > _SLACK * self._most:
-            self._thin()
+            self._pieces = self._thinned(self._pieces)
 
-    def _thin(self) -> None:
-        self._pieces = [own for piece in self._pieces if len((own := piece.below(self._limit)).draws)]
+    def _thinned(self, pieces: Iterable[_Piece]) -> list[_Piece]:
+        return [own for piece in pieces if len((own := piece.below(self._limit)).draws)]
 
     def finished(self, settings: DataSettings) -> Spare:
+        """It lets go of the rows."""
         if not self._pieces:
             return Spare()
-        self._thin()
-        runs = [
-            _joined(list(run)) for _, run in itertools.groupby(self._pieces, lambda own: (own.file, own.batch.schema))
-        ]
+        pieces, self._pieces = self._thinned(self._pieces), []
+        runs = [_joined(list(run)) for _, run in itertools.groupby(pieces, lambda own: (own.file, own.batch.schema))]
         read = {name: own for name in self._names if (own := _converted(name, runs, settings))}
-        rows = pa.concat_arrays([piece.batch[ROW] for piece in self._pieces])
+        rows = pa.concat_arrays([piece.batch[ROW] for piece in pieces])
         batch = pa.RecordBatch.from_arrays([*(array for _, array in read.values()), rows], [*read, ROW])
         return Spare({name: column for name, (column, _) in read.items()}, batch)
 
