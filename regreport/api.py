@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pyarrow as pa
 
+from regreport.archive.manifest import json_pieces
 from regreport.characters import printable
 from regreport.config.load import load_config
 from regreport.config.schema import ConfigFile, chosen_formats
@@ -65,7 +66,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
-        return msgspec.json.decode(msgspec.json.encode(self._run.results), type=dict[str, Any])
+        return msgspec.json.decode(b"".join(json_pieces(self._run.results)), type=dict[str, Any])
 
     @property
     def verdict(self) -> str:

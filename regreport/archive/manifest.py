@@ -5,6 +5,7 @@ import hashlib
 import os
 import platform
 import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +16,7 @@ import msgspec
 from regreport.document import Verdict
 from regreport.errors import Refusal
 from regreport.monitor.snapshot import Origin, Snapshot, State, StoredCoefficient
+from regreport.published import NamedMatrix
 from regreport.version import __version__
 
 T = TypeVar("T")
@@ -160,6 +162,26 @@ def file_sha256(path: Path) -> str:
 
 def to_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
+def json_pieces(results: Mapping[str, Any]) -> Iterator[bytes]:
+    """As `to_json` writes it, but any `NamedMatrix` a row at a time: a wide model's take hundreds of megabytes."""
+
+    def pieces(value: Mapping[str, Any], indent: bytes) -> Iterator[bytes]:
+        for place, (key, item) in enumerate(value.items()):
+            yield (b"," if place else b"{") + indent + b" " + msgspec.json.encode(key) + b": "
+            if not isinstance(value, NamedMatrix) and _holds_matrix(item):
+                yield from pieces(item, indent + b" ")
+            else:
+                yield to_json(item)[:-1].replace(b"\n", indent + b" ")
+        yield indent + b"}" if value else b"{}"
+
+    yield from pieces(results, b"\n")
+    yield b"\n"
+
+
+def _holds_matrix(value: object) -> bool:
+    return isinstance(value, NamedMatrix) or (isinstance(value, dict) and any(map(_holds_matrix, value.values())))
 
 
 @cache

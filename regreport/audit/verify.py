@@ -6,7 +6,7 @@ Nothing that a manifest says can excuse a check. It can only turn a difference i
 import datetime
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -226,13 +226,13 @@ def mismatches(
     stored: Any, fresh: Any, tolerance: float, wording: bool, path: str = "", floor: float = 0.0
 ) -> Iterator[str]:
     """Another version of regreport may word things differently, and add keys."""
-    if isinstance(stored, dict) and isinstance(fresh, dict):
+    if isinstance(stored, dict) and isinstance(fresh, Mapping):
         floor = (
             FLOOR
             * max((abs(value) for value in fresh.values() if isinstance(value, float)), default=0)
             * bool(tolerance)
         )
-        for key in stored | fresh if wording else (key for key in stored if key not in _WORDING):
+        for key in stored | dict.fromkeys(fresh) if wording else (key for key in stored if key not in _WORDING):
             yield from mismatches(
                 stored.get(key, "absent"),
                 fresh.get(key, "absent"),

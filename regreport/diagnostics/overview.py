@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from regreport.data.table import Reading
 from regreport.design.survey import DROP_REASONS
 from regreport.model.fit import Fit
 from regreport.model.study import Study
+from regreport.published import NamedMatrix
 from regreport.stats.least_squares import generalised_inverse, norms
 
 
@@ -54,7 +56,7 @@ def correlations(fit: Fit) -> dict[str, dict[str, float]]:
     unit = _unit_columns(fit)[:, list(columns.values())]
     matrix = np.clip(unit.T @ unit, -1, 1)
     np.fill_diagonal(matrix, np.diag(matrix).round())
-    return {name: dict(zip(columns, row, strict=True)) for name, row in zip(columns, matrix.tolist(), strict=True)}
+    return cast(dict[str, dict[str, float]], NamedMatrix(list(columns), matrix))
 
 
 def _unit_columns(fit: Fit) -> np.ndarray:

@@ -9,6 +9,7 @@ from regreport.model.sandwich import errors_name
 from regreport.model.scoring import Score
 from regreport.model.study import Study
 from regreport.model.term_tests import AnovaRow, TermTest, anova, overall_test, term_tests
+from regreport.published import NamedMatrix
 from regreport.stats.least_squares import norms
 
 
@@ -44,7 +45,7 @@ class Model:
     loo_rmse: float
     cv_rmse: float
     coefficients: list[Coefficient]
-    covariance: dict[str, dict[str, float]]
+    covariance: NamedMatrix
     term_tests: list[TermTest]
     anova: list[AnovaRow]
 
@@ -63,7 +64,6 @@ def measure(study: Study, left_out: Score) -> Model:
     reported, layout = [column for column in fit.kept if column in fit.design.columns], fit.design.layout
     names = [] if fit.overfull else [fit.design.names[column] for column in reported]
     root = fit.root[reported]
-    covariance = {name: dict(zip(names, row, strict=True)) for name, row in zip(names, (root @ root.T).tolist())}  # noqa: B905
     explained = np.nan if fit.overfull else fit.r_squared
     return Model(
         response=study.response.text,
@@ -84,7 +84,7 @@ def measure(study: Study, left_out: Score) -> Model:
         loo_rmse=left_out.complete_rmse,
         cv_rmse=_cv_rmse(study),
         coefficients=coefficients(fit, study.config.confidence),
-        covariance=covariance,
+        covariance=NamedMatrix(names, root @ root.T),
         term_tests=term_tests(fit),
         anova=anova(fit),
     )

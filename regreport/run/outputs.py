@@ -9,7 +9,7 @@ from regreport.archive.approval import SIGNED_PDF
 from regreport.archive.folders import publish_into, publish_new, staging, write_file
 from regreport.archive.history import config_key
 from regreport.archive.index import write_index
-from regreport.archive.manifest import FORMAT, MANIFEST, RESULTS, Manifest, machine, to_json
+from regreport.archive.manifest import FORMAT, MANIFEST, RESULTS, Manifest, json_pieces, machine, to_json
 from regreport.config.schema import ConfigFile
 from regreport.document import Table
 from regreport.errors import Refusal
@@ -72,8 +72,9 @@ class Writer:
 
     def _begin(self, run: Run, home: Path) -> Callable[[Path], Written]:
         """Starts the documents, those of every group too. What it gives waits for them, and writes."""
-        results = to_json(run.results)
-        documents = self.renderer.start(run.report, self.look, self.formats, self._attachments(run, results))
+        attachments = self._attachments(run)
+        results = [attachments[RESULTS]] if attachments else json_pieces(run.results)
+        documents = self.renderer.start(run.report, self.look, self.formats, attachments)
         groups = {name: self._begin(group, home / name) for name, group in run.groups.items()}
 
         def finish(folder: Path) -> Written:
@@ -90,15 +91,15 @@ class Writer:
 
         return finish
 
-    def _attachments(self, run: Run, results: bytes) -> dict[str, bytes]:
-        """They cover every section, so a document that leaves one out has none."""
-        if sections_left_out(run.report.sections, self.look.sections):
+    def _attachments(self, run: Run) -> dict[str, bytes]:
+        """Only a PDF carries them. They cover every section, so one that leaves one out has none."""
+        if "pdf" not in self.formats or sections_left_out(run.report.sections, self.look.sections):
             return {}
         config = run.inputs.config
-        return {RESULTS: results, f"{config.name}.yaml": shown_config(config).encode()}
+        return {RESULTS: b"".join(json_pieces(run.results)), f"{config.name}.yaml": shown_config(config).encode()}
 
-    def _data_files(self, run: Run, results: bytes) -> Iterator[tuple[str, Iterable[bytes]]]:
-        yield RESULTS, [results]
+    def _data_files(self, run: Run, results: Iterable[bytes]) -> Iterator[tuple[str, Iterable[bytes]]]:
+        yield RESULTS, results
         for own in (each for name, each in FORMATS.items() if name in self.formats and not each.is_document):
             yield from ((own.file_name.format(table.key), [own.module.of_table(table)]) for table in tables_of(run))
         if "csv" in self.formats and run.rows:
