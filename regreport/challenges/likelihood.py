@@ -12,6 +12,7 @@ from regreport.model.study import Study
 from regreport.stats.arrays import Floats, Mask
 from regreport.stats.distributions import log_choose
 from regreport.stats.factors import Factors
+from regreport.stats.least_squares import row_squares
 
 EVIDENCE = 6  # a term that was searched for costs log n + this...
 LEAST_GAIN = 0.02  # ...and must cut the residual sum of squares by about this share
@@ -113,7 +114,7 @@ class Likelihood:
 
     def robust_deviance(self) -> float:
         """The least deviance with up to three of its own worst rows left out, so that they decide nothing."""
-        slack = np.maximum(1 - (self.basis**2).sum(axis=1) - self.absorbed_leverage, 1e-8)
+        slack = np.maximum(1 - row_squares(self.basis) - self.absorbed_leverage, 1e-8)
         ranks = np.argsort(np.argsort(-(self.residuals**2) / slack, kind="stable"))
         counts = range(min(MOST_SET_ASIDE, self.df // 5) + 1)
         return min(self.deviance(ranks < count) + (LAST_REMEDY if count > 1 else 0) for count in counts)

@@ -28,20 +28,38 @@ class Rival:
     adds_terms: bool
 
 
-def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Frame]) -> dict[Kind, Rival]:
+@dataclass(frozen=True)
+class _Deviances:
+    """All that is asked of a likelihood, whose basis is too large to keep one for each pair."""
+
+    plain: float
+    robust: float
+    without_rows: float
+
+
+def compare(
+    study: Study, declared: Likelihood, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Frame]
+) -> dict[Kind, Rival]:
     """`frames` has the rows for any explanation that cannot be tried on all of the sample."""
-    likelihoods: dict[tuple[int, frozenset[Kind]], Likelihood] = {}
+    known: dict[tuple[int, frozenset[Kind]], _Deviances] = {}
+    kept = trials["rows"].proposal.rows if "rows" in trials else None
+
+    def deviances(kinds: frozenset[Kind], frame: Frame) -> _Deviances:
+        if kinds or frame is not study.sample:
+            own = Likelihood.of(study, _joint(study, [trials[kind].proposal for kind in sorted(kinds)]), frame)
+        else:
+            own = declared
+        without_rows = own.deviance(~kept(frame)) if kept and len(kinds) < 2 else np.nan
+        return _Deviances(own.deviance(), own.robust_deviance(), without_rows)
 
     def deviance(kinds: frozenset[Kind], frame: Frame, is_robust: bool = True) -> float:
         key = (id(frame), kinds - {"rows"})
-        if key not in likelihoods:
-            likelihoods[key] = Likelihood.of(
-                study, _joint(study, [trials[kind].proposal for kind in sorted(key[1])]), frame
-            )
+        if key not in known:
+            known[key] = deviances(key[1], frame)
         cost = sum(trials[kind].cost for kind in key[1])
-        if "rows" in kinds and (kept := trials["rows"].proposal.rows):
-            return likelihoods[key].deviance(~kept(frame)) + LAST_REMEDY + cost
-        return (likelihoods[key].robust_deviance() if is_robust else likelihoods[key].deviance()) + cost
+        if "rows" in kinds and kept:
+            return known[key].without_rows + LAST_REMEDY + cost
+        return (known[key].robust if is_robust else known[key].plain) + cost
 
     def gain(kind: Kind, given: frozenset[Kind], is_robust: bool = True) -> float:
         frame = next((frames[own] for own in given | {kind} if own in frames), study.sample)
@@ -52,13 +70,12 @@ def compare(study: Study, trials: Mapping[Kind, Trial], frames: Mapping[Kind, Fr
         is_either_or = _replaced(study, trials[kind].proposal) & _replaced(study, trials[other].proposal)
         return -np.inf if is_either_or else gain(kind, frozenset([other]))
 
-    declared = study.fit.parameters
     return {
         kind: Rival(
             gain(kind, frozenset(), is_robust=False),
             gain(kind, frozenset()),
             {other: beside(kind, other) for other in trials if other != kind},
-            trial.fit.parameters > declared,
+            trial.fit.parameters > study.fit.parameters,
         )
         for kind, trial in trials.items()
     }

@@ -100,5 +100,5 @@ async def challenge(conclusions: Conclusions) -> Challenges:
         trend=trend(),
         season=season(),
         trials=trials,
-        rivals=rivals.compare(study, trials, {"column": column.conclusions.study.sample} if column else {}),
+        rivals=rivals.compare(study, declared, trials, {"column": column.conclusions.study.sample} if column else {}),
     )

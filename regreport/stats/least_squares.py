@@ -5,18 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.stats.arrays import Floats
+from regreport.stats.arrays import Floats, Mask
 
 # A column is aliased when what the earlier ones leave of it is below this share of its own spread...
 RANK_TOLERANCE = 1e-9
 # ...or below this share of the terms that cancel to leave it, where rounding errors live.
 NOISE_TOLERANCE = 1e-12
 CACHED_ROWS = 256  # a tall matrix is factored in blocks that stay in the processor's cache
+DIRECT_COLUMNS = 128  # a wider triangle is solved in halves
 
 
 def triangular(matrix: Floats) -> Floats:
     """Householder's R, padded to a square when rows are few."""
     rows, width = matrix.shape
+    if rows == width and not np.tril(matrix, -1).any():
+        return matrix
     height = max(CACHED_ROWS, 8 * width)
     if (blocks := rows // height) > 1:
         reduced = np.linalg.qr(matrix[: blocks * height].reshape(blocks, height, width), mode="r")
@@ -30,6 +33,27 @@ def stacked(first: Floats, second: Floats) -> Floats:
     return triangular(np.vstack([first, second]))
 
 
+def back_substituted(upper: Floats, right: Floats) -> Floats:
+    """upper⁻¹ @ right. NumPy has no triangular solver, and importing SciPy's would slow every small run."""
+    if len(upper) <= DIRECT_COLUMNS:
+        return np.asarray(np.linalg.solve(upper, right), float)
+    half = len(upper) // 2
+    lower = back_substituted(upper[half:, half:], right[half:])
+    return np.concatenate([back_substituted(upper[:half, :half], right[:half] - upper[:half, half:] @ lower), lower])
+
+
+def upper_inverse(upper: Floats) -> Floats:
+    if len(upper) <= DIRECT_COLUMNS:
+        return np.asarray(np.linalg.inv(upper), float)
+    half, inverse = len(upper) // 2, np.zeros(upper.shape)
+    inverse[:half, :half], inverse[half:, half:] = (
+        upper_inverse(upper[:half, :half]),
+        upper_inverse(upper[half:, half:]),
+    )
+    inverse[:half, half:] = back_substituted(upper[:half, :half], -upper[:half, half:] @ inverse[half:, half:])
+    return inverse
+
+
 def norms(matrix: Floats) -> Floats:
     return np.asarray(np.sqrt(np.einsum("ij,ij->j", matrix, matrix)))
 
@@ -40,11 +64,23 @@ def row_squares(matrix: Floats) -> Floats:
 
 def independent_columns(factor: Floats, intercept: bool, rows: int) -> list[int]:
     """The columns of [1 X] that are no combination of earlier ones, by Gram-Schmidt done twice."""
-    width = len(factor) - 1
-    sizes, spreads = norms(factor), norms(factor[int(intercept) :])
-    basis, inverse = np.zeros((2, width, width))
-    kept: list[int] = []
-    for column in range(int(not intercept), width):
+    first = int(not intercept)
+    sizes, spreads = norms(factor)[first:-1], norms(factor[int(intercept) :])[first:-1]
+    factor, width = triangular(factor[:, first:]), len(sizes)
+
+    def is_clear(pivots: Floats, cancelled: Floats, columns: int | slice) -> Mask:
+        return np.asarray(pivots > np.maximum(NOISE_TOLERANCE * cancelled, RANK_TOLERANCE * spreads[columns]))
+
+    # Up to the first column that is left out, the factor already is what Gram-Schmidt would make.
+    pivots, (basis, inverse) = np.abs(np.diag(factor))[:width], np.zeros((2, width, width))
+    start = min(_leading(is_clear(pivots, sizes, slice(width))), max(rows, 0))
+    with np.errstate(all="ignore"):  # past that column it may overflow
+        leading = upper_inverse(factor[:start, :start])
+        start = _leading(is_clear(pivots[:start], pivots[:start] * (sizes[:start] @ np.abs(leading)), slice(start)))
+    kept = list(range(start))
+    if start < width:
+        basis[kept, kept], inverse[:start, :start] = 1, leading[:start, :start]
+    for column in range(start, width):
         rank = len(kept)
         earlier = basis[:rank, : column + 1]
         parts = earlier @ factor[: column + 1, column]
@@ -52,12 +88,16 @@ def independent_columns(factor: Floats, intercept: bool, rows: int) -> list[int]
         rest -= (earlier @ rest) @ earlier
         pivot = np.sqrt(rest @ rest)
         recipe = inverse[:rank, :rank] @ parts
-        noise = NOISE_TOLERANCE * (sizes[column] + np.abs(recipe) @ sizes[kept])
-        if rank < rows and pivot > max(noise, RANK_TOLERANCE * spreads[column]):
+        if rank < rows and is_clear(pivot, sizes[column] + np.abs(recipe) @ sizes[kept], column):
             basis[rank, : column + 1] = rest / pivot
             inverse[: rank + 1, rank] = np.append(-recipe, 1) / pivot
             kept.append(column)
-    return kept
+    return [first + column for column in kept]
+
+
+def _leading(flags: Mask) -> int:
+    """How many are true before the first that is not."""
+    return int(np.argmin(np.append(flags, False)))
 
 
 @dataclass(frozen=True)
@@ -74,8 +114,8 @@ def solve(factor: Floats, columns: Sequence[int]) -> Solution:
     chosen = list(columns)
     reduced = factor if len(chosen) == len(factor) - 1 else triangular(factor[:, [*chosen, -1]])
     beta, inverse = np.zeros(len(factor) - 1), np.zeros((len(factor) - 1, len(chosen)))
-    beta[chosen] = np.linalg.solve(reduced[:-1, :-1], reduced[:-1, -1])
-    inverse[chosen] = np.linalg.inv(reduced[:-1, :-1])
+    beta[chosen] = back_substituted(reduced[:-1, :-1], reduced[:-1, -1])
+    inverse[chosen] = upper_inverse(reduced[:-1, :-1])
     return Solution(beta, inverse, float(reduced[-1, -1] ** 2))
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from regreport.stats.arrays import Floats, Ints
 from regreport.stats.least_squares import triangular
 
+PANEL_COLUMNS = 256
+
 
 @dataclass(frozen=True)
 class SplitMatrix:
@@ -23,19 +25,21 @@ class SplitMatrix:
 
     def times(self, right: Floats) -> Floats:
         """All but the last column, times a matrix."""
-        product = self.dense[:, :-1] @ right[self._outside(len(right))]
+        product = _product(self.dense[:, :-1], right[self._outside(len(right))] if self.block else right)
         if self.block:
             picked = right[self.block.start : self.block.stop].take(self.place, axis=0)
             product += np.multiply(picked, self.entry[:, None], out=picked)
         return product
 
     def reduced(self) -> "SplitMatrix":
-        """As many rows as columns, with the same cross-products.
+        """Under twice as many rows as columns, with the same cross-products.
 
         The block's columns are orthogonal, so projecting them out of the rest takes only sums by column.
         """
         if not self.block:
-            return replace(self, dense=triangular(self.dense))
+            # With fewer, the factor is hardly smaller, and the work would be done again when more rows come.
+            is_short = len(self.dense) < 2 * self.dense.shape[1]
+            return self if is_short else replace(self, dense=triangular(self.dense))
         size, blank = len(self.block), np.zeros(self.dense.shape[1], np.int64)
         lengths = np.sqrt(np.bincount(self.place, self.entry**2, size))
         unit = self.entry / np.where(lengths > 0, lengths, 1)[self.place]
@@ -49,7 +53,19 @@ class SplitMatrix:
 
     def factor(self) -> Floats:
         """The triangular R."""
+        if not self.block:
+            return triangular(self.dense)
         whole = np.zeros((len(self.dense), self.dense.shape[1] + len(self.block)))
         whole[:, self._outside(whole.shape[1])] = self.dense
         whole[np.arange(len(self.place)), self.block.start + self.place] = self.entry
         return triangular(whole)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """Without the zeros at the foot of each panel of `right`, which are half of an R⁻¹."""
+    product = np.empty((len(left), right.shape[1]))
+    for start in range(0, right.shape[1], PANEL_COLUMNS):
+        panel = slice(start, start + PANEL_COLUMNS)
+        depth = np.flatnonzero(right[:, panel].any(axis=1)).max(initial=0) + 1
+        np.matmul(left[:, :depth], right[:depth, panel], out=product[:, panel])
+    return product
