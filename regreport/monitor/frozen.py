@@ -1,5 +1,6 @@
 """An earlier run's model, rebuilt from its files and scored on the rows that its fit never saw."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -93,7 +94,7 @@ def _estimable(lost: list[int], mixes: Floats, rows: Floats) -> Mask:
     return np.asarray((np.abs(rows[:, lost] - rows @ mixes) <= 1e-6 * (np.abs(rows) @ np.abs(mixes))).all(axis=1))
 
 
-def _root(covariance: dict[str, dict[str, float | None]], names: tuple[str, ...]) -> Floats:
+def _root(covariance: Mapping[str, dict[str, float | None]], names: tuple[str, ...]) -> Floats:
     matrix = np.array([[covariance.get(row, {}).get(column) or 0.0 for column in names] for row in names])
     scales = np.sqrt(np.diag(matrix))
     scales[scales == 0] = 1

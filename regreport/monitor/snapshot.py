@@ -14,6 +14,7 @@ from regreport.design.syntax import Node
 from regreport.diagnostics.dependency import aliased_terms
 from regreport.model.study import Study
 from regreport.monitor.fingerprint import Fingerprint
+from regreport.published import NamedMatrix
 
 T = TypeVar("T")
 PERCENTILES = 100
@@ -80,7 +81,12 @@ class StoredModel(msgspec.Struct, frozen=True):
     r_squared: float | None
     loo_rmse: float | None
     coefficients: list[StoredCoefficient]
-    covariance: dict[str, dict[str, float | None]]
+    covariance: Any  # by row and column. A declared type would copy this run's own into dicts
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.covariance, NamedMatrix):
+            for row in msgspec.convert(self.covariance, dict[str, Any]).values():
+                msgspec.convert(row, dict[str, float | None])
 
 
 class StoredFinding(msgspec.Struct, frozen=True):
