@@ -132,11 +132,21 @@ def _descend(gram: Floats, response: int, options: _Options, rows: int) -> tuple
 def _swapped(gram: Floats, response: int, options: _Options, chosen: Ints) -> Floats:
     """For every form at once, the RSS when it replaces its predictor's present form."""
     present = options.slots[chosen].ravel()
-    inverse = np.linalg.inv(gram[np.ix_(present, present)] + _NUDGE * np.eye(len(present)))
-    slopes = inverse @ gram[present]
+    is_real = present >= options.blanks  # the blanks explain nothing, so the large products leave them out
+    rows = gram[present[is_real]]
+    inverse, slopes = np.eye(len(present)), np.zeros((len(present), len(gram)))
+    inverse[np.ix_(is_real, is_real)] = own = np.linalg.inv(rows[:, present[is_real]] + _NUDGE * np.eye(len(rows)))
+    slopes[is_real] = through = own @ rows
     trio = np.column_stack([options.slots, np.full(len(options.slots), response)])
     first, second = trio[:, :, None], trio[:, None, :]
-    rest = gram[first, second] - gram[present].T[trio] @ slopes.T[trio].transpose(0, 2, 1)
+    explained = np.zeros((len(trio), 3, 3))
+    explained[:, range(3), range(3)] = np.einsum("ij,ij->j", rows, through)[trio]
+    explained[:, 2, :] = explained[:, :, 2] = (rows[:, response] @ through)[trio]
+    pairs = np.flatnonzero(trio[:, 1] >= options.blanks)
+    explained[pairs, 0, 1] = explained[pairs, 1, 0] = np.einsum(
+        "ij,ij->j", rows[:, trio[pairs, 0]], through[:, trio[pairs, 1]]
+    )
+    rest = gram[first, second] - explained
     leaving = 2 * np.arange(len(chosen))[:, None] + np.arange(2)
     freed = slopes[leaving[options.owner][:, :, None], second]
     rest += (
