@@ -133,28 +133,30 @@ class Design:
         places = {place for name in node.columns() for place in self._places_by_column.get(name, ())}
         return tuple(self.terms[place] for place in sorted(places))
 
-    def predictors(self, frame: Frame, spare: int = 0) -> Floats:
-        matrix = np.zeros((len(frame), len(self.names) + spare), order="F")
+    def predictors(self, frame: Frame, spare: int = 0, without: CodedTerm | None = None) -> Floats:
+        gap = without.columns if without else range(0)
+        matrix = np.zeros((len(frame), len(self.names) - len(gap) + spare), order="F")
         matrix[:, 0] = 1
-        for coded in self.terms:
+        for coded in (own for own in self.terms if own is not without):
+            start = coded.columns.start - len(gap) * (coded.columns.start >= gap.stop)
             if coded.is_number:
-                matrix[:, coded.columns.start] = numbers(coded.term.node, frame)
+                matrix[:, start] = numbers(coded.term.node, frame)
             elif coded.has_spline:
-                matrix[:, coded.columns.start : coded.columns.stop] = coded.dense(frame)
+                matrix[:, start : start + len(coded.columns)] = coded.dense(frame)
             else:
                 place, entry = coded.entries(frame)
-                matrix.ravel("F")[(coded.columns.start + place) * len(frame) + np.arange(len(frame))] = entry
+                matrix.ravel("F")[(start + place) * len(frame) + np.arange(len(frame))] = entry
         return matrix
 
-    def observed(self, frame: Frame) -> Floats:
+    def observed(self, frame: Frame, without: CodedTerm | None = None) -> Floats:
         """[1 X y] as the rows have it."""
 
         def build() -> Floats:
-            matrix = self.predictors(frame, spare=1)
+            matrix = self.predictors(frame, 1, without)
             matrix[:, -1] = numbers(self.formula.response.node, frame)
             return matrix
 
-        return frame.once((self, "observed"), build)
+        return frame.once((self, "observed", without and without.columns), build)
 
     def matrix(self, frame: Frame) -> Floats:
         """What is fitted: the columns less any absorbed effects, about their own means."""
@@ -176,18 +178,30 @@ class Design:
             return self.matrix(frame)
         return frame.once((self, "weighted"), lambda: self.matrix(frame) * np.sqrt(self.weights_of(frame))[:, None])
 
+    @cached_property
+    def _sparse(self) -> CodedTerm | None:
+        """The widest term, if it pays to keep that sparse."""
+        widest = max(self.terms, key=lambda coded: len(coded.columns), default=None)
+        pays = widest and len(widest.columns) >= SPARSE_COLUMNS and not (widest.has_spline or self.factors)
+        return widest if pays else None
+
     def split(self, frame: Frame) -> SplitMatrix:
-        """The weighted matrix, with its widest term kept sparse if that pays."""
+        """The weighted matrix."""
 
         def build() -> SplitMatrix:
-            widest = max(self.terms, key=lambda coded: len(coded.columns))
-            if len(widest.columns) < SPARSE_COLUMNS or widest.has_spline or self.factors:
+            if (sparse := self._sparse) is None:
                 return SplitMatrix(self.weighted(frame), range(0), np.empty(0, np.int64), np.empty(0))
-            place, entry = widest.entries(frame)
-            dense = np.delete(self.weighted(frame), widest.columns, axis=1)
-            return SplitMatrix(dense, widest.columns, place, entry * np.sqrt(self.weights_of(frame)))
+            (place, entry), roots = sparse.entries(frame), np.sqrt(self.weights_of(frame))
+            return SplitMatrix(self.observed(frame, sparse) * roots[:, None], sparse.columns, place, entry * roots)
 
         return frame.once((self, "split"), build)
+
+    def times(self, frame: Frame, beta: Floats) -> Floats:
+        """The fitted [1 X] @ beta."""
+        if (sparse := self._sparse) is None:
+            return self.matrix(frame)[:, :-1] @ beta
+        split = SplitMatrix(self.observed(frame, sparse), sparse.columns, *sparse.entries(frame))
+        return split.times(beta[:, None])[:, 0]
 
 
 def make_design(

@@ -10,6 +10,7 @@ from regreport.data.frame import Frame
 from regreport.data.rows import run_on
 from regreport.data.scan import Reducer, together, total
 from regreport.design.absorber import Columns, learn_absorber
+from regreport.design.evaluate import numbers
 from regreport.design.layout import Layout, learn_layout
 from regreport.design.matrix import CodedTerm, Design
 from regreport.stats import exact
@@ -211,9 +212,9 @@ class Residuals:
     def x(self) -> Floats:
         return self.fit.design.observed(self.frame)[:, :-1]
 
-    @property
+    @cached_property
     def y(self) -> Floats:
-        return self.fit.design.observed(self.frame)[:, -1]
+        return numbers(self.fit.design.formula.response.node, self.frame)
 
     @cached_property
     def root_weights(self) -> Floats:
@@ -222,9 +223,9 @@ class Residuals:
     @cached_property
     def fitted(self) -> Floats:
         """With any absorbed effects."""
-        matrix = self.fit.design.matrix(self.frame)
-        own = matrix[:, :-1] @ self.fit.beta
-        return np.asarray(own + (self.y - matrix[:, -1])) if self.fit.design.absorber else own
+        design = self.fit.design
+        own = design.times(self.frame, self.fit.beta)
+        return np.asarray(own + (self.y - design.matrix(self.frame)[:, -1])) if design.absorber else own
 
     @cached_property
     def raw(self) -> Floats:
