@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.arrays import of_numpy, of_texts, text_bytes, to_floats, to_mask, to_values
+from regreport.data.arrays import among, of_numpy, of_texts, text_bytes, to_floats, to_mask, to_values
 from regreport.data.table import ROW
 from regreport.stats.arrays import Floats, Hashes, Ints, Mask
 from regreport.stats.hashing import text_keys
@@ -44,14 +44,22 @@ class Labels:
     def mapped(self, value_of: Callable[[str], float], missing: float = np.nan) -> Floats:
         return np.array([*map(value_of, self.levels), missing], float)[self.codes]
 
+    def among(self, texts: Sequence[str]) -> Floats:
+        """1 or 0 for each row, or NaN where it is missing."""
+        return np.append(among(self._array, texts), np.nan)[self.codes]
+
     def places_in(self, levels: Sequence[str]) -> Ints:
         """Codes against another list of levels, with −1 for those it lacks."""
         places = {level: place for place, level in enumerate(levels)}
         return np.array([*(places.get(level, -1) for level in self.levels), -1])[self.codes]
 
+    @property
+    def _array(self) -> pa.Array:
+        return self.levels.array if isinstance(self.levels, _Texts) else of_texts(self.levels)
+
     @cached_property
     def keys(self) -> Hashes:
-        texts = self.levels.array if isinstance(self.levels, _Texts) else of_texts(self.levels)
+        texts = self._array
         if len(texts) <= len(self.codes):
             return np.append(text_keys(*text_bytes(texts)), np.uint64(0))[self.codes]
         return text_keys(*text_bytes(texts.take(of_numpy(self.codes, self.codes >= 0))))

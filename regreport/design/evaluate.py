@@ -3,6 +3,7 @@
 import datetime
 import operator
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -111,13 +112,40 @@ def _computed(node: Node, frame: Frame) -> Floats:
         return _READINGS[node.op](node, frame)
     if node.op in ("==", "!=") and (compared := _text_comparison(node, frame)) is not None:
         return compared
-    args = [numbers(arg, frame) if arg.is_variable else _computed(arg, frame) for arg in node.args]
+    if node.op == "or":
+        return _logical(_alternatives(node, frame), deciding=True)
+    args = [_operand(arg, frame) for arg in node.args]
     if node.op in COMPARISONS and any(arg.op == "text" and _DAY.fullmatch(arg.name) for arg in node.args):
         args = [np.floor(arg) for arg in args]  # a date with no time means that whole day
-    if node.op in ("and", "or"):
-        return _logical(args, deciding=node.op == "or")
+    if node.op == "and":
+        return _logical(args, deciding=False)
     result = np.asarray(_ARITHMETIC[node.op](*args), float)
     return _flagged(np.where(np.isfinite(result), result, np.inf), args)
+
+
+def _operand(node: Node, frame: Frame) -> Floats:
+    if not node.is_variable:
+        return _computed(node, frame)
+    return frame.once((node, "numbers"), lambda: numbers(node, frame))  # a category's levels are slow to read
+
+
+def _alternatives(node: Node, frame: Frame) -> list[Floats]:
+    """The sides of an `or`. Those that name levels of one category, as `in` does, become one lookup."""
+    sides, listed = [], defaultdict(list)
+    for side in node.args:
+        if side.op == "==" and (named := _named_level(side, frame)):
+            listed[named[0]].append(named[1])
+        else:
+            sides.append(_operand(side, frame))
+    return [*sides, *(labels_of(column, frame).among(levels) for column, levels in listed.items())]
+
+
+def _named_level(comparison: Node, frame: Frame) -> tuple[Node, str] | None:
+    """If it compares a category with a text."""
+    for column, other in (comparison.args, comparison.args[::-1]):
+        if other.op == "text" and column.is_variable and isinstance(values(column, frame), Labels):
+            return column, other.name
+    return None
 
 
 def _rank(node: Node, frame: Frame) -> Floats:
@@ -173,12 +201,10 @@ def _logical(args: list[Floats], deciding: bool) -> Floats:
 
 def _text_comparison(node: Node, frame: Frame) -> Floats | None:
     compare = COMPARISONS[node.op]
-    sides = [arg.name if arg.op == "text" else values(arg, frame) if arg.is_variable else None for arg in node.args]
-    match sides:
-        case [Labels() as column, str(text)]:
-            return column.mapped(lambda level: compare(level, text))
-        case [str(text), Labels() as column]:
-            return column.mapped(lambda level: compare(text, level))
+    if named := _named_level(node, frame):
+        is_level = labels_of(named[0], frame).among([named[1]])
+        return is_level if node.op == "==" else 1 - is_level
+    match [values(arg, frame) if arg.is_variable else None for arg in node.args]:
         case [Labels() as left, Labels() as right]:
             pairs = zip(left.texts(), right.texts(), strict=True)
             return np.array([np.nan if a is None or b is None else compare(a, b) for a, b in pairs], float)

@@ -25,6 +25,10 @@ def value(text, **derive):
     [
         ("x^2 + 1", [2, 17, 82]),
         ("-x^2", [-1, -16, -81]),
+        ('`class` in ("z", "b")', [0, 1, np.nan]),
+        ('`class` not in ("a", "z")', [0, 1, np.nan]),
+        ('"a" == `class` or x > 5 or `class` == "z"', [1, 0, 1]),
+        ('`class` == "z" or `class` != "a"', [0, 1, np.nan]),
         ("2^-1 * x", [0.5, 2, 4.5]),
         ("1/sqrt(x)", [1, 0.5, 1 / 3]),
         ("Revenue ($)", [2, 0, np.nan]),
