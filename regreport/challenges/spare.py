@@ -68,7 +68,7 @@ def _readable(study: Study) -> Iterator[Spare]:
     for name in study.plan.spare:
         column = study.spare.columns[name]
         present = ~is_missing(column)
-        held = column.codes if isinstance(column, Labels) else column
+        held: np.ndarray = column.codes if isinstance(column, Labels) else column
         held = held if present.all() else held[present]
         distinct, codes = np.unique(held, return_inverse=True)
         if present.mean() < MOSTLY_PRESENT or len(held) < MIN_ROWS or len(distinct) < 2:
@@ -149,7 +149,7 @@ def _parts_of(y: Floats, predictors: Floats, columns: list[Spare]) -> set[str]:
     """The columns from which the response follows exactly, as a sum or as a product."""
     numeric = [own for own in columns if own.numbers is not None and own.present.mean() > 0.95]
     known = np.column_stack([predictors, y])
-    complete = np.isfinite(known).all(axis=1)
+    complete = np.asarray(np.isfinite(known).all(axis=1))
     for own in numeric:
         complete &= own.present
         complete[own.present] &= np.isfinite(np.asarray(own.numbers))
