@@ -11,6 +11,7 @@ MOST_EXACT_TERMS = 14
 MOST_EXACT_CELLS = 4_000_000
 _DEPENDENT = 1e-8  # what is left of a column of unit length
 _NUDGE = 1e-13  # keeps dependent columns from dividing by zero
+_CACHED_ROWS = 64  # are updated at a time, so that a wide matrix is not copied for each step
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Subsets:
         widths, inside = np.array(self.widths), np.ones(len(self.widths), bool)
         starts = np.cumsum(widths) - widths
         spans = [slice(start, start + width) for start, width in zip(starts, widths, strict=True)]
-        swept = _swept(_without_dependencies(gram), slice(0, len(gram) - 1), 1)
+        needing, needed = np.nonzero(self.needs)
+        swept = _without_dependencies(gram)
+        _sweep(swept, slice(0, len(gram) - 1), 1)
         for _ in range(3 * len(widths)):
             change = swept[starts, -1] ** 2 / swept[starts, starts]
             for term in np.flatnonzero(widths > 1):
@@ -68,13 +71,13 @@ class Subsets:
             gains = self._bic(swept[-1, -1] - change, np.where(inside, -widths, widths)) - self._bic(
                 swept[-1, -1], np.zeros(1)
             )
-            is_free = np.where(
-                inside, ~self.forced & ~self.needs[inside].any(axis=0), ~self.needs[:, ~inside].any(axis=1)
-            )
+            is_free = ~(inside & self.forced)
+            is_free[needed[inside[needing] & inside[needed]]] = False
+            is_free[needing[~inside[needing] & ~inside[needed]]] = False
             best = int(np.argmin(np.where(is_free, gains, np.inf)))
             if not (is_free[best] and gains[best] < -1e-6):
                 break
-            swept = _swept(swept, spans[best], -1 if inside[best] else 1)
+            _sweep(swept, spans[best], -1 if inside[best] else 1)
             inside[best] ^= True
         return inside
 
@@ -90,10 +93,11 @@ def _without_dependencies(gram: Floats) -> Floats:
     return result
 
 
-def _swept(matrix: Floats, span: slice, direction: int) -> Floats:
-    """The symmetric sweep operator: 1 brings the columns into the regression, and −1 takes them out."""
+def _sweep(matrix: Floats, span: slice, direction: int) -> None:
+    """The symmetric sweep operator, in place: 1 brings the columns into the regression, and −1 takes them out."""
     inverse = np.linalg.inv(matrix[span, span])
     slopes = inverse @ matrix[span]
-    result = matrix - matrix[:, span] @ slopes
-    result[span], result[:, span], result[span, span] = direction * slopes, direction * slopes.T, -inverse
-    return result
+    for start in range(0, len(matrix), _CACHED_ROWS):
+        rows = matrix[start : start + _CACHED_ROWS]
+        rows -= np.dot(rows[:, span], slopes)
+    matrix[span], matrix[:, span], matrix[span, span] = direction * slopes, direction * slopes.T, -inverse

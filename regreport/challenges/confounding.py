@@ -6,6 +6,7 @@ import numpy as np
 
 from regreport.model.conclusions import Conclusions
 from regreport.stats.distributions import t_critical
+from regreport.stats.least_squares import row_squares
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def measure(conclusions: Conclusions) -> list[Robustness]:
     if fit.df < 2:
         return []
     critical = t_critical(conclusions.study.config.confidence, fit.df - 1)
-    ts = [own.weights @ fit.beta / (fit.sigma * np.linalg.norm(own.weights @ fit.inverse)) for own in conclusions.items]
+    weights = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta)))
+    ts = weights @ fit.beta / (fit.sigma * np.sqrt(row_squares(weights @ fit.inverse)))
     return [
         Robustness(own.name, robustness_value(t, fit.df), robustness_value(t, fit.df, critical))
         for own, t in zip(conclusions.items, ts, strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -97,9 +98,15 @@ class Conclusions:
     def inputs(self) -> frozenset[Node]:
         return frozenset(node for conclusion in self.items for node in conclusion.inputs)
 
+    @cached_property
+    def _declared(self) -> tuple[Floats, Floats]:
+        """Every challenge compares with these."""
+        return self.study.fit.combinations(self._weights(self.study.fit, {}))
+
     def under(self, fit: Fit, stretch: float = 1.0, at: Setting | None = None) -> list[Estimate]:
         """By any fit. `stretch` turns its response's scale into the declared one, and `at` sets other inputs."""
-        estimates, errors = fit.combinations(self._weights(fit, at or {}))
+        is_declared = fit is self.study.fit and not at
+        estimates, errors = self._declared if is_declared else fit.combinations(self._weights(fit, at or {}))
         return [
             Estimate.of(own.name, size, error, fit.df_test, self.study.config.confidence)
             for own, size, error in zip(self.items, stretch * estimates, abs(stretch) * errors, strict=True)
