@@ -22,13 +22,14 @@ from regreport.model.users_models import users_models_of
 from regreport.monitor.fingerprint import Fingerprint, take_fingerprint
 from regreport.monitor.frozen import score_frozen
 from regreport.monitor.snapshot import Snapshot
+from regreport.published import NamedMatrix
 
 
 @dataclass(frozen=True)
 class Measures:
     study: Study
     data: overview.Data
-    correlation: dict[str, dict[str, float]]
+    correlation: NamedMatrix
     marginal: list[overview.Marginal]
     quality: quality.Quality
     intercept: suitability.Intercept | None

@@ -33,6 +33,7 @@ from regreport.model.scoring import Score
 from regreport.monitor.changes import Changes
 from regreport.monitor.fingerprint import Fingerprint
 from regreport.monitor.snapshot import Profile, Recipe
+from regreport.published import NamedMatrix
 
 FORMAT = 1
 
@@ -53,7 +54,7 @@ class Results:
     conclusions: list[Estimate]
     challenges: list[Challenge]
     robustness: list[Robustness]
-    correlation: dict[str, dict[str, float]]
+    correlation: NamedMatrix
     marginal: list[Marginal]
     collinearity: Collinearity
     added_variable: list[AddedVariable]

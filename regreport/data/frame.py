@@ -104,12 +104,13 @@ class Frame:
     def forget(self) -> None:
         """Remembered results refer back to the frame, which would keep it alive until the next collection."""
         for result in self._memo.values():
-            if isinstance(result, Frame):
+            if isinstance(result, Frame) and result is not self:
                 result.forget()
         self._memo.clear()
 
     def subset(self, keep: Callable[[Frame], Mask]) -> Frame:
-        return self.once(keep, lambda: self.take(keep(self)))
+        """Where it keeps every row, as it mostly does when a few are left out, it shares this frame's results."""
+        return self.once(keep, lambda: self.where(keep(self)))
 
     def take(self, rows: Ints | Mask) -> Frame:
         return Frame(self.row[rows], {name: values[rows] for name, values in self.columns.items()})

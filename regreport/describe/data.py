@@ -11,6 +11,7 @@ from regreport.diagnostics.overview import Data, Marginal
 from regreport.diagnostics.plotted import Plotted
 from regreport.document import Block, Cell, Facts, Number, ScatterMatrix, Section, Table
 from regreport.model.study import Study
+from regreport.published import NamedMatrix
 from regreport.wording import count, fixed, listing, sentences, supported
 
 MOST_SCATTERED = 6
@@ -18,9 +19,7 @@ MOST_CORRELATED = 11
 SHOWN_ROWS = 40
 
 
-def describe(
-    data: Data, correlation: dict[str, dict[str, float]], marginal: list[Marginal], study: Study, plotted: Plotted
-) -> Section:
+def describe(data: Data, correlation: NamedMatrix, marginal: list[Marginal], study: Study, plotted: Plotted) -> Section:
     alone = {row.term: row.r_squared for row in marginal}
     blocks: list[Block] = [
         Facts([("How it was read", sentences(*data.notes, _skipped(data)) or "As it stands.")]),
@@ -112,7 +111,7 @@ def _categories(alone: dict[str, float], study: Study) -> list[Block]:
     )
 
 
-def _pairs(correlation: dict[str, dict[str, float]], study: Study, plotted: Plotted) -> list[Block]:
+def _pairs(correlation: NamedMatrix, study: Study, plotted: Plotted) -> list[Block]:
     response, *others = correlation
     ranked = sorted(
         (name for name in others if np.isfinite(correlation[response][name])),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
@@ -48,7 +47,7 @@ def account(study: Study, reading: Reading) -> Data:
     return Data(reading.name, reading.sha256, *facts)
 
 
-def correlations(fit: Fit) -> dict[str, dict[str, float]]:
+def correlations(fit: Fit) -> NamedMatrix:
     """Of the response and the numeric terms."""
     columns = {fit.design.formula.response.text: -1} | {
         coded.term.text: coded.columns.start for coded in fit.design.terms if coded.is_number
@@ -56,7 +55,7 @@ def correlations(fit: Fit) -> dict[str, dict[str, float]]:
     unit = _unit_columns(fit)[:, list(columns.values())]
     matrix = np.clip(unit.T @ unit, -1, 1)
     np.fill_diagonal(matrix, np.diag(matrix).round())
-    return cast(dict[str, dict[str, float]], NamedMatrix(list(columns), matrix))
+    return NamedMatrix(list(columns), matrix)
 
 
 def _unit_columns(fit: Fit) -> np.ndarray:

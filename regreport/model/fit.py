@@ -321,7 +321,7 @@ async def least_squares(design: Design, layout: Layout | None = None) -> Fit:
     """
     design = await _with_effects(design, layout)
     reduced, (n, log_weights) = await together(
-        Reducer(lambda frame: design.split(frame).reduced(), SplitMatrix.stacked),
+        Reducer(lambda frame: frame.once((design, "reduced"), design.split(frame).reduced), SplitMatrix.stacked),
         total(lambda frame: (len(frame), float(np.log(design.weights_of(frame)).sum()) if design.weights else 0.0)),
     )
     fit = solved(design, reduced.factor(), n, log_weights)
