@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from regreport.document import Report
 from regreport.formats import FORMATS
-from regreport.render import printer
-from regreport.render.libraries import load_matplotlib, load_matplotlib_alone
+from regreport.render.libraries import load_matplotlib, load_matplotlib_alone, load_weasyprint, load_weasyprint_alone
 from regreport.render.look import Look
 from regreport.render.numbered import number_report
 from regreport.render.rendered import Rendered
@@ -24,15 +23,17 @@ _INSTALL_PANGO = {
 }
 
 
-def preload(with_weasyprint: bool) -> None:
+def preload(formats: Collection[str]) -> None:
     """Do ahead of time whatever needs no report. It is for a process that does nothing but render."""
-    gc.disable()  # imports and drawing make many objects and free few
+    gc.disable()  # layout makes many objects and frees few, so looking for garbage meanwhile only costs time
     load_matplotlib_alone()
     import regreport.render.html  # noqa: F401
 
     compile_built_in()
-    if with_weasyprint:
-        printer.preload()
+    if "pdf" in formats and load_weasyprint_alone():
+        from regreport.render.pdf import warm_up
+
+        warm_up()
     gc.freeze()
 
 
@@ -41,7 +42,7 @@ def render_documents(
 ) -> Rendered:
     """Where the PDF cannot be made, the HTML is made in any case."""
     chosen, problem = {name for name in formats if FORMATS[name].is_document}, None
-    if "pdf" in chosen and not printer.can_print():
+    if "pdf" in chosen and not load_weasyprint():
         chosen, problem = (chosen - {"pdf"}) | {"html"}, _missing_pango()
     if not chosen:
         return Rendered({})

@@ -12,13 +12,13 @@ from regreport.document import Block, Figure, RowValues, ScatterMatrix, Table
 from regreport.render.abridge import LONGEST_CELL, abridge
 from regreport.render.colours import readable
 from regreport.render.figures.arrangement import arrange
+from regreport.render.figures.canvas import Drawing
 from regreport.render.figures.lettering import shorten
 from regreport.render.figures.matrix import draw_matrix
 from regreport.render.figures.panels import draw_row
 from regreport.render.links import FileLink, link_variables, table_links
 from regreport.render.look import Look
 from regreport.render.numbered import Numbered, NumberedReport
-from regreport.render.rendered import Drawing
 from regreport.render.tables import SetTable, set_table
 
 TEXT_WIDTH = 474  # points, on either paper

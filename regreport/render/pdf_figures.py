@@ -15,7 +15,7 @@ from weasyprint.draw.text import draw_first_line
 from weasyprint.matrix import Matrix
 from weasyprint.text.line_break import Layout
 
-from regreport.render.rendered import Drawing
+from regreport.render.figures.canvas import Drawing
 
 _PIXELS_PER_POINT = 4 / 3
 _NUMBER = re.compile(r"-?[\d.]+")

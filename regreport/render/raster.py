@@ -13,11 +13,11 @@ from PIL import Image, ImageOps
 from regreport.document import Figure, ScatterMatrix
 from regreport.errors import Refusal
 from regreport.render.figures.arrangement import arrange
+from regreport.render.figures.canvas import Drawing
 from regreport.render.figures.lettering import FAMILY
 from regreport.render.figures.matrix import draw_matrix
 from regreport.render.figures.panels import draw_row
 from regreport.render.fonts import font_path
-from regreport.render.rendered import Drawing
 
 _PIXELS_PER_POINT = 4  # 288 dots an inch
 _GUTTER = 18

@@ -2,10 +2,13 @@
 
 import gc
 import multiprocessing
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,9 +16,7 @@ from typing import TYPE_CHECKING
 from regreport.cores import cores
 from regreport.errors import RegreportError
 from regreport.formats import FORMATS
-from regreport.render import printer
 from regreport.render.rendered import Rendered
-from regreport.render.workers import KILLED, become_worker
 
 if TYPE_CHECKING:
     from regreport.document import Report
@@ -40,29 +41,34 @@ class Renderer:
 @contextmanager
 def start_renderer(formats: Collection[str], many: bool) -> Iterator[Renderer]:
     """Call it before any thread starts, since it forks."""
-    can_fork = sys.platform == "linux"
-    # Many reports keep every core busy, so a helper for the PDF would gain them nothing.
-    has_helper = "pdf" in formats and can_fork and not many and cores() > 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    with printer.helper() if has_helper else nullcontext():
-        pool = ProcessPoolExecutor(cores() if many else 1, context, _get_ready, ("pdf" in formats and not has_helper,))
-        pool.submit(int)  # workers start with the first job
-        started = multiprocessing.active_children()
-        try:
-            yield Renderer(pool)
-        except BrokenExecutor:
-            raise RegreportError(KILLED) from None
-        finally:
-            for worker in started:
-                worker.kill()
-            pool.shutdown(cancel_futures=True)
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(cores() if many else 1, context, _get_ready, (formats,))
+    pool.submit(int)  # workers start with the first job
+    started = multiprocessing.active_children()
+    try:
+        yield Renderer(pool)
+    except BrokenExecutor:
+        raise RegreportError(
+            "The process that draws the report was killed. The machine may be out of memory."
+        ) from None
+    finally:
+        for worker in started:
+            worker.kill()
+        pool.shutdown(cancel_futures=True)
 
 
-def _get_ready(with_weasyprint: bool) -> None:
-    become_worker()
+def _get_ready(formats: Collection[str]) -> None:
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler is for the parent's files
+    threading.Thread(target=leave_with_parent, daemon=True).start()
     from regreport.render.documents import preload
 
-    preload(with_weasyprint)
+    preload(formats)
 
 
 def _after_collecting(job: Callable[[], Rendered]) -> Rendered:

@@ -59,6 +59,6 @@ def test_a_page_that_links_to_its_pdf_verifies_where_no_pdf_can_be_drawn(tmp_pat
     config = project(tmp_path, linear(40), "document: {sections: []}") / "model.yaml"
     cli("run", config, "--out", tmp_path / "out", "--formats", "html,pdf")
     assert 'data-path="report.pdf"' in (tmp_path / "out/report.html").read_text("utf-8")
-    monkeypatch.setattr("regreport.render.printer.load_weasyprint", lambda: False)
+    monkeypatch.setattr("regreport.render.documents.load_weasyprint", lambda: False)
     code, said = cli("verify", tmp_path / "out")
     assert (code, "The HTML was drawn again, and is the same." in said) == (4, True)

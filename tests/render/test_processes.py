@@ -5,15 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 RENDER = """
 import pathlib, sys
 from regreport.render.documents import preload, render_documents
 from regreport.render.look import Look
 from render.sample_reports import ATTACHMENTS, ordinary
 formats = sys.argv[1:]
-preload("pdf" in formats)
+preload(formats)
 done = render_documents(ordinary(), Look(), formats, ATTACHMENTS)
 for name, content in done.files.items():
     pathlib.Path(name).write_bytes(content)
@@ -58,40 +56,3 @@ def test_without_pango_the_html_is_written_and_the_fix_is_named(tmp_path):
 def test_loading_a_look_imports_nothing_heavy(tmp_path):
     run = render_in(tmp_path, "import sys, regreport.render.look; print(*sys.modules)", [])
     assert {"numpy", "matplotlib", "jinja2", "weasyprint", "PIL"}.isdisjoint(run.stdout.split())
-
-
-WITH_HELPER = """
-import multiprocessing, pathlib, sys
-from regreport.errors import RegreportError
-from regreport.render import renderer
-from regreport.render.look import Look
-from render.sample_reports import ATTACHMENTS, ordinary
-renderer.cores = lambda: 2
-files = {"custom.css": b"body { background: url(elsewhere.png) }"} if "outside" in sys.argv else {}
-try:
-    with renderer.start_renderer(["pdf"], many=False) as own:
-        helper, _ = sorted(multiprocessing.active_children(), key=lambda process: process.name)
-        if "killed" in sys.argv:
-            helper.kill()
-        done = own.start(ordinary(), Look(files=files), ["pdf"], ATTACHMENTS)()
-        pathlib.Path("report.pdf").write_bytes(done.files["report.pdf"])
-except RegreportError as error:
-    print(type(error).__name__, error)
-assert not multiprocessing.active_children()
-"""
-only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a helper for the PDF")
-
-
-@only_on_linux
-def test_the_helper_prints_the_same_pdf(tmp_path, rendered):
-    assert render_in(tmp_path, WITH_HELPER, []).stdout == ""
-    assert (tmp_path / "report.pdf").read_bytes() == rendered("ordinary", "pdf").read_bytes()
-
-
-@only_on_linux
-@pytest.mark.parametrize(
-    ("trouble", "said"),
-    [("killed", "RegreportError The process that draws"), ("outside", "Refusal A template or the logo asks for")],
-)
-def test_the_helpers_trouble_reaches_the_user(tmp_path, trouble, said):
-    assert render_in(tmp_path, WITH_HELPER, [trouble]).stdout.startswith(said)

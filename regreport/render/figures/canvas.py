@@ -21,7 +21,6 @@ from numpy.typing import ArrayLike
 from regreport.document import Values
 from regreport.render.colours import INK
 from regreport.render.figures.lettering import FAMILY, LEADING, text_width
-from regreport.render.rendered import Drawing
 
 Align = Literal["left", "centre", "right"]
 _SHIFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
@@ -57,6 +56,17 @@ class Type:
 
     def height(self, lines: int) -> float:
         return lines * self.size * LEADING
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`svg` is the content of an svg element. `ids` name the dots inside its groups, in order and as many each."""
+
+    name: str
+    width: float
+    height: float
+    svg: str
+    ids: Sequence[str] = ()
 
 
 @cache

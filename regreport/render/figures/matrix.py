@@ -6,12 +6,11 @@ import numpy as np
 
 from regreport.document import Axis, ScatterMatrix, Values
 from regreport.render.colours import INK, MUTED
-from regreport.render.figures.canvas import Canvas, Pen, Type
+from regreport.render.figures.canvas import Canvas, Drawing, Pen, Type
 from regreport.render.figures.frame import AXIS_PEN, ticks_across
 from regreport.render.figures.layers import dot_style
 from regreport.render.figures.lettering import wrap
 from regreport.render.figures.scales import Scale, Tick, span_of
-from regreport.render.rendered import Drawing
 
 _TICK = Type(6.5, MUTED)
 _NAME = Type(7.5, INK, bold=True)

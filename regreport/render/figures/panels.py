@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from numpy.typing import ArrayLike
 
 from regreport.document import Band, Boxes, Intervals, Line, Panel, Points, Rule
+from regreport.render.figures.canvas import Drawing
 from regreport.render.figures.frame import Shape, draw_frame, head_height
 from regreport.render.figures.layers import Painter
 from regreport.render.figures.scales import Span, span_of
 from regreport.render.figures.series import draw_series, make_room, series_in
-from regreport.render.rendered import Drawing
 
 _FULL_HEIGHT, _COMPACT_HEIGHT = 125, 92
 
