@@ -28,7 +28,7 @@ class Timing:
     megabytes: float
 
 
-def timed(command):
+def timed(command, most_repeats=5):
     """A first run warms the disk cache and gives the peak memory of all its processes. Quick ones then repeat."""
     command, start, peak = list(map(str, command)), time.perf_counter(), 0
     process = psutil.Popen(command, cwd=DATA, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -39,7 +39,7 @@ def timed(command):
     if process.returncode:
         raise SystemExit(f"Exit {process.returncode}: {' '.join(command)}")
     first, times = time.perf_counter() - start, []
-    for _ in range(5 if first < 3 else 3 if first < 15 else 0):
+    for _ in range(min(5 if first < 3 else 3 if first < 15 else 0, most_repeats)):
         start = time.perf_counter()
         subprocess.run(command, cwd=DATA, check=True, capture_output=True)
         times.append(time.perf_counter() - start)

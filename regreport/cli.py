@@ -18,6 +18,7 @@ import click
 from regreport.characters import printable
 from regreport.errors import Refusal, RegreportError, suggest
 from regreport.formats import FORMATS, documents_among
+from regreport.heap import tune_heap
 from regreport.version import __version__
 from regreport.wording import listing
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 DIFFERENT = 3  # a gate failed, or verify found a difference
 UNCHECKED = 4  # verify found no difference, but could not check everything
 INTERRUPTED = 130
-_M_ARENA_MAX = -8  # from malloc.h
 _PATH = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 
@@ -276,20 +276,11 @@ def _terminate(number: int, frame: object) -> None:
     sys.exit(128 + number)
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and what one frees is of no use to the others."""
-    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
-        import ctypes
-
-        if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-            set_option(_M_ARENA_MAX, 1)
-
-
 def main() -> None:
     # Imports make many objects and no garbage, and each BLAS call here gets one thread in any case.
     gc.set_threshold(100_000, 50, 50)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _share_one_heap()
+    tune_heap()
     warnings.filterwarnings("ignore", module="pyhanko")  # of its own deprecated imports, which no user can mend
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
