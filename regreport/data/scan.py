@@ -133,7 +133,9 @@ def chosen(choose: Callable[[Frame], Ints | Mask]) -> Reducer[Frame]:
 
     def merge(first: Frame, second: Frame) -> Frame:
         both = joined(first, second)
-        return of_batch(both) if len(both) else both
+        best = of_batch(both) if len(both) else both
+        both.forget()
+        return best
 
     return Reducer(of_batch, merge)
 

@@ -1,18 +1,16 @@
 """Effects as sentences."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from regreport.describe import phrases
 from regreport.describe.phrases import CURRENCY_SIGNS
-from regreport.design.evaluate import numbers
 from regreport.design.matrix import CodedTerm
 from regreport.design.syntax import Node
 from regreport.model.conclusions import Estimate
-from regreport.model.effects import Effect, common_levels, farthest_case
+from regreport.model.effects import Effect, common_levels, farthest_case, whole_effects
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
@@ -29,7 +27,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     inputs = [node for node in study.plan.declared.inputs() if study.varies(node)]
     estimated = {effect.node for effect in effects}
     effects = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
-    whole = _whole_terms(study)
+    whole = whole_effects(study)
     parts = {node for own in whole for node in own.node.walk() if node in study.input_of.values()}
     effects = (
         sorted(
@@ -78,23 +76,6 @@ def _coefficient(coded: CodedTerm, study: Study) -> str:
         f"With {listing(fit.design.absorbed)} held fixed, the coefficient of {own.name} is "
         f"{size} ({level(confidence)} CI {low} to {high})."
     )
-
-
-def _whole_terms(study: Study) -> list[Effect]:
-    """A ratio or a sum of columns that no other term uses is stated as itself, and not column by column."""
-    fit, effects = study.fit, []
-    uses = Counter(name for term in study.plan.declared.predictors for name in term.node.columns())
-    for coded in fit.design.terms:
-        node, column = coded.term.node, coded.columns.start
-        is_whole = len(coded.term.factors) == 1 and len(node.variables()) > 1
-        is_own = is_whole and coded.is_number and all(uses[name] == 1 for name in node.columns())
-        if coded in study.named_whole or (is_own and fit.kept_of(coded) and study.is_focus(node)):
-            spread = numbers(node, study.sample).std() or 1
-            step = 1 if study.distinct(node) == 2 else 10 ** np.floor(np.log10(spread))
-            size, error = fit.combinations(step * np.eye(len(fit.beta))[[column]])
-            p = fit.p_values[column]
-            effects.append(Effect(coded.term.text, 0, step, size[0], error[0], p, True, p, node, None, {}))
-    return effects
 
 
 def _interaction(effects: Sequence[Effect], tests: Sequence[TermTest], study: Study) -> list[str]:
@@ -187,7 +168,19 @@ def _change(effect: Effect, study: Study) -> str:
         return f"no clear change in {response} (estimate {middle}; {share} CI {low} to {high})"
     near, far = (supported(end, error) for end in sorted(np.abs(ends[1:])))
     way = "rise" if effect.estimate > 0 else "fall"
-    return f"a {way} of {_amount(middle.removeprefix('−'), sign, study)} in {response} ({share} CI {near} to {far})"
+    change = f"a {way} of {_amount(middle.removeprefix('−'), sign, study)} in {response} ({share} CI {near} to {far})"
+    return change if sign else change + _turned_back(effect, study)
+
+
+def _turned_back(effect: Effect, study: Study) -> str:
+    """On a scale such as a square root, what the change comes to for a typical row."""
+    typical = study.quartiles(study.response.node)[1]
+    before, after = study.scale.back(typical + np.array([0, effect.estimate]))
+    if study.scale.is_linear or not np.isfinite(after - before):
+        return ""
+    start, end = (supported(own, abs(after - before)) for own in (before, after))
+    amount = phrases.amount(study, end, study.scale.base)
+    return f", which takes a typical {phrases.own_response(study)} from {start} to {amount}"
 
 
 def step_in_words(effect: Effect, study: Study) -> str:

@@ -98,7 +98,7 @@ def _of_own_group(study: Study, readings: Readings) -> Readings:
     by = study.plan.by
     if by is None or study.group is None or by.name not in readings.frame.columns:
         return readings
-    rows = np.flatnonzero(labels_of(by, readings.frame).places_in([study.group]) == 0)
+    rows = np.flatnonzero([name in (study.group, None) for name in labels_of(by, readings.frame).texts()])
     return replace(readings, frame=readings.frame.take(rows), ids=[readings.ids[row] for row in rows.tolist()])
 
 

@@ -157,9 +157,9 @@ def conclusions_of(study: Study, effects: Sequence[Effect]) -> Conclusions:
     if study.fit.obstacle or (study.config.goal == "predict" and not study.plan.focus):
         return Conclusions(study, [])
     stated = [effect for effect in effects if study.is_focus(effect.node) and effect.node not in study.unclustered]
-    parts = {name for coded in study.named_whole for name in coded.term.node.columns()}
+    parts = {name for coded in study.whole_terms for name in coded.term.node.columns()}
     items = [_of_step(study, step) for own in stated if own.name not in parts for step in _steps(study, own)]
-    items += [_of_coefficient(study.fit.design, coded, coded.columns.start) for coded in study.named_whole]
+    items += [_of_coefficient(study.fit.design, coded, coded.columns.start) for coded in study.whole_terms]
     return Conclusions(study, [*items, *_of_interactions(study)])
 
 

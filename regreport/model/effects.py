@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regreport.data.frame import Frame, Labels, Values
+from regreport.design.evaluate import numbers
 from regreport.design.functions import FUNCTIONS
 from regreport.design.syntax import Node
 from regreport.model.fit import Fit
@@ -96,6 +97,18 @@ def grid(study: Study, node: Node) -> Sequence[float] | Sequence[str]:
         return list(study.survey.counts[node.name])
     points = 2 if study.distinct(node) <= 2 else CURVE_POINTS
     return [float(value) for value in np.linspace(study.spread(node).low, study.spread(node).high, points)]
+
+
+def whole_effects(study: Study) -> list[Effect]:
+    """Of a round step in each of the study's whole terms."""
+    fit, effects = study.fit, []
+    for coded in study.whole_terms:
+        node, column = coded.term.node, coded.columns.start
+        step = 1 if study.distinct(node) == 2 else 10 ** np.floor(np.log10(numbers(node, study.sample).std() or 1))
+        size, error = fit.combinations(step * np.eye(1, len(fit.beta), column))
+        p = fit.p_values[column]
+        effects.append(Effect(coded.term.text, 0, step, size[0], error[0], p, True, p, node, None, {}))
+    return effects
 
 
 def measure(study: Study) -> list[Effect]:

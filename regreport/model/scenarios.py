@@ -48,7 +48,7 @@ async def fitted_to(plan: Plan, design: Design, new: NewRows) -> NewRows | None:
     if plan.by and set(plan.by.columns()) <= set(new.frame.columns):
         (group,) = labels_of(plan.by, await chosen(lambda frame: np.arange(min(len(frame), 1)))).texts()
         names = labels_of(plan.by, new.frame).texts()
-        new = new.take(np.flatnonzero([name == group for name in names]))
+        new = new.take(np.flatnonzero([name in (group, None) for name in names]))
         if not len(new.frame):
             return None
     columns = dict(new.frame.columns)

@@ -1,5 +1,6 @@
 """What every diagnostic starts from: the plan, the declared fit and a sample of the rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,11 +100,21 @@ class Study:
         return {name: node for node in self.plan.declared.inputs() for name in node.columns()}
 
     @cached_property
-    def named_whole(self) -> list[CodedTerm]:
-        """Derived columns in the focus that share a column with other terms. Their coefficients are the answer."""
-        inputs, named = self.plan.declared.inputs(), {term.node for term in self.plan.focus}
-        derived = (own for own in self.fit.design.terms if own.is_number and own.term.node.op == "derived")
-        return [own for own in derived if own.term.node in named.difference(inputs) and self.fit.kept_of(own)]
+    def whole_terms(self) -> list[CodedTerm]:
+        """Terms in the focus whose own coefficient is the answer, and not the effect of each column in them.
+
+        They are a ratio or a sum of columns that no other term uses, and a derived column that `focus` names.
+        """
+        declared = self.plan.declared
+        uses = Counter(name for term in declared.predictors for name in term.node.columns())
+        named = {term.node for term in self.plan.focus}.difference(declared.inputs())
+
+        def is_whole(node: Node) -> bool:
+            is_own = len(node.variables()) > 1 and all(uses[name] == 1 for name in node.columns())
+            return (is_own and self.is_focus(node)) or (node.op == "derived" and node in named)
+
+        terms = self.fit.design.terms
+        return [own for own in terms if own.is_number and is_whole(own.term.node) and self.fit.kept_of(own)]
 
     @cached_property
     def flags_of_one_cluster(self) -> list[Node]:

@@ -20,6 +20,7 @@ from regreport.data.engine import Engine, silent
 from regreport.data.rows import Rows
 from regreport.data.spool import Spool
 from regreport.data.table import Table
+from regreport.design.evaluate import labels_of
 from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, RowValues, Verdict
@@ -138,6 +139,7 @@ def _overview(
         groups,
         new_groups=[] if earlier is None else sorted(names - set(earlier)),
         gone_groups=sorted(set(earlier or ()) - names),
+        unknown_groups=sorted(_asked_about(loaded) - names),
         differences=list(_differences(fitted, runs)),
     )
     overview = _judged(unjudged, config.gates)
@@ -148,6 +150,14 @@ def _overview(
         report_of(title, summary, sections, loaded, inputs, moment), enclosed=pages, about=about(loaded, _period(pages))
     )
     return Run(inputs, moment, plain(overview), report, Digest(title, overview.verdict, used), groups=runs)
+
+
+def _asked_about(loaded: Loaded) -> set[str]:
+    """The groups that the rows to predict or to solve name."""
+    by, frames = loaded.plan.by, (own.frame for own in (loaded.new_rows, loaded.readings) if own)
+    assert by is not None
+    naming = (frame for frame in frames if set(by.columns()) <= set(frame.columns))
+    return {name for frame in naming for name in labels_of(by, frame).texts() if name is not None}
 
 
 def _period(pages: Sequence[Report]) -> str | None:
@@ -168,7 +178,8 @@ def _judged(overview: Overview, gates: Gates) -> Overview:
     dropped, limit = 1 - data.rows_used / overview.rows_wanted, gates.max_dropped
     loses_rows = data.rows_without_group > 0 and limit is not None and not is_within(dropped, limit, is_ceiling=True)
     lacks_group = None in verdicts or bool(overview.gone_groups)
-    verdict: Verdict = "review" if "review" in verdicts or lacks_group or overview.leaves_many_out else "sound"
+    is_incomplete = lacks_group or overview.leaves_many_out or overview.unknown_groups
+    verdict: Verdict = "review" if "review" in verdicts or is_incomplete else "sound"
     # A group that is gone, or cannot be fitted, cannot meet a gate either.
     if "failed" in verdicts or loses_rows or (lacks_group and gates != Gates()):
         verdict = "failed"

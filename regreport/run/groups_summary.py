@@ -34,6 +34,7 @@ def reason(overview: Overview, loses_rows: bool) -> str:
     }
     named = {words: [group.name for group in groups if group.verdict == key] for key, words in troubles.items()}
     named |= {"Gone since the last run:": overview.gone_groups, "New since the last run:": overview.new_groups}
+    named["Rows to predict or to solve have no result, because the data has no group"] = overview.unknown_groups
     passing = len(overview.passing)
     return sentences(
         f"{passing:,} of {count(len(groups), 'group')} {'passes' if passing == 1 else 'pass'}.",

@@ -99,6 +99,7 @@ class Overview:
     groups: list[FittedGroup | RefusedGroup]
     new_groups: list[str]
     gone_groups: list[str]
+    unknown_groups: list[str]  # that rows to predict or to solve name, and the data lacks
     differences: list[Difference]
     reason: str = ""
 

@@ -1,6 +1,7 @@
 """Page one's figure, and its sentences on refits, controls and hypotheses."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from challenges.tables import least_squares
 from support import analyse, example, finding, linear, results
@@ -84,3 +85,11 @@ def test_a_model_that_concludes_nothing_does_not_say_that_its_conclusions_stay()
     }
     assert "conclusions stay the same" in messages["explain"]
     assert "Without it, the residual standard error falls" in messages["predict"]
+
+
+def test_a_change_in_a_square_root_is_also_given_in_the_responses_units():
+    x = np.tile([0.0, 1.0, 2.0], 7)
+    table = pd.DataFrame({"x": x, "y": (10 + 2 * x + np.repeat([-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3], 3)) ** 2})
+    said = analyse(table, ["x"], "sqrt(y)")._run.report.summary.effects[0]
+    # The median of the root is 12, and a unit of x adds 2.
+    assert said.endswith("which takes a typical y from 144 to 196.")

@@ -105,6 +105,15 @@ def test_each_group_solves_its_own_readings():
     assert solved == pytest.approx([30, 20])
 
 
+def test_a_reading_with_no_group_is_solved_in_each_and_one_of_an_unknown_group_is_reported():
+    table = pd.concat([LINE.assign(plate="p"), LINE.assign(plate="q", y=LINE.y + 20)])
+    rows = [{"id": "s", "y": 70}, {"id": "t", "plate": "pp", "y": 70}]
+    result = analyse(table, ["x"], by="plate", solve={"for": "x", "rows": rows})
+    solved = [own["estimate"] for group in result.groups.values() for own in group.to_dict()["solved"]]
+    assert solved == pytest.approx([30, 20])
+    assert result.to_dict()["unknown_groups"] == ["pp"]
+
+
 def test_a_file_of_readings_is_hashed_and_its_folder_is_not_shown(tmp_path, cli):
     LINE.to_csv(tmp_path / "data.csv", index=False)
     (tmp_path / "private").mkdir()

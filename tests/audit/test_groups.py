@@ -154,3 +154,14 @@ def test_cochrans_q_is_worded_as_its_p_has_it(p, differs):
     said = differences_in_words(rows, 0.95)
     assert said.startswith("The groups differ in the coefficient of a") == differs
     assert f"on 2 df, p = {p}" in " ".join(said.split())
+
+
+def test_a_row_to_predict_is_never_lost_for_want_of_a_group():
+    table = linear(300)
+    rows = [{"id": "any", "a": 1, "b": 5}, {"id": "own", "a": 1, "b": 5, "g": "p"}]
+    whole = analyse(table, ["a", "b"], by="g", predict=rows)
+    predicted = {name: [own["id"] for own in group.to_dict()["predictions"]] for name, group in whole.groups.items()}
+    assert predicted == {name: ["any", "own"] if name == "p" else ["any"] for name in set(table.g)}
+    misspelt = analyse(table, ["a", "b"], by="g", predict=[*rows, {"a": 1, "b": 5, "g": "pp"}])
+    assert (whole.verdict, misspelt.verdict) == ("sound", "review")
+    assert "the data has no group pp." in misspelt.to_dict()["reason"]

@@ -36,6 +36,7 @@ def test_a_ratio_is_stated_as_itself():
     result = analyse(public("AER", "CASchools"), ["students/teachers", "english"], "read", focus=["students/teachers"])
     (line,) = (own for own in result._run.report.summary.effects if "goes with" in own)
     assert "each increase of 1 in students/teachers goes with a fall" in line
+    assert [own["name"] for own in result.to_dict()["conclusions"]] == ["students/teachers"]
 
 
 def test_a_derived_focus_that_shares_a_column_is_stated_and_one_treated_cluster_is_serious():

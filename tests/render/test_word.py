@@ -108,7 +108,7 @@ def test_libreoffice_converts_it_with_awkward_names(needs, answered, tmp_path):
         "Review needed",
         "R² > 0.9",
         "Figure 1 Distance holds up",
-        "Exclude it. Evidence in Table 3.",
+        "Evidence in Table 3. Exclude it.",
         "3 more findings",
         "section 6",
     ]
