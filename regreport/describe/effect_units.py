@@ -46,8 +46,8 @@ def stated(at: int, estimates: Sequence[Estimate], found: Measures) -> Stated:
     ends = np.array([(each.estimate, each.lower, each.upper) for each in estimates])
     effect = next((each for each in found.effects if own.step and each.node == own.step.node), None)
     if own.step and isinstance(own.step.end, str):
-        name = f"{phrases.label(study, own.step.node)} {own.step.end} against {own.step.start}"
-        title = f"{phrases.label(study, own.step.node)}: {own.step.end} against {own.step.start}"
+        label, contrast = phrases.label(study, own.step.node), f"{own.step.end} against {own.step.start}"
+        name, title = f"{contrast} in {label}", f"{label}: {contrast}"
     elif effect and declared.estimate and sum(effect.node in each.inputs for each in items) == 1:
         name, title = phrases.label(study, effect.node), f"For {step_in_words(effect, study)}"
         ends *= effect.estimate / declared.estimate

@@ -96,7 +96,9 @@ def _focus(found: Measures) -> _Focus | None:
     """If the study has a focus. A model of another response is on another scale, and is left out."""
     conclusions, study = found.challenges.conclusions, found.study
     alike = [own for own in _in_order(found) if own.response == study.response.text and not _interacts(own, study)]
-    places = [at for at, own in enumerate(conclusions.items) if len(own.inputs) == 1][:MOST_EFFECTS]
+    single = (at for at, own in enumerate(conclusions.items) if len(own.inputs) == 1)
+    # The clearest first, as on page one.
+    places = sorted(single, key=lambda at: np.nan_to_num(found.challenges.declared[at].p, nan=1))[:MOST_EFFECTS]
     if not study.plan.focus or not places or len(alike) < 2 or study.fit.obstacle:
         return None
     by_model = [conclusions.under(own.fit) for own in alike]

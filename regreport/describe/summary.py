@@ -23,7 +23,7 @@ def summary_of(found: Measures, judged: Judgement, findings: Sequence[Finding]) 
         _reason(judged, found.study),
         _figures(found),
         answer.lines(found, judged),
-        list(map(_for_page_one, shown)),
+        [_for_page_one(finding, judged.verdict == "sound") for finding in shown],
         changes.headline(judged.since.changes, judged.since.earlier) if judged.since else None,
         list(answer.tables(found, judged)),
         answer.figure(found, judged),
@@ -42,9 +42,9 @@ def _most_pressing(findings: Sequence[Finding]) -> list[Finding]:
     return [open_[at] for at in sorted(order[:PAGE_ONE_FINDINGS])]
 
 
-def _for_page_one(finding: Finding) -> Finding:
+def _for_page_one(finding: Finding, is_sound: bool) -> Finding:
     """Without the detail, and with how pressing its action is."""
-    is_optional = finding.yaml and not finding.changes and not finding.rows
+    is_optional = is_sound and finding.yaml and not finding.changes and not finding.rows
     urgency = (
         "Before use" if finding.severity == "serious" else "Optional, for the analyst" if is_optional else "Advice"
     )
