@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from regreport.judge.criteria import Criterion, CriterionGate, Limit, Subject
-from regreport.wording import level, listing, short, supported
+from regreport.wording import level, listing, number, short, supported
 
 _NAMES = {
     "rows": "the number of rows",
@@ -91,4 +91,4 @@ def _apart_from(value: float, criterion: str) -> str:
         return "undefined"
     limits = [float(own) for own in re.findall(r"\d*\.?\d+", criterion) if float(own) != abs(value)]
     fitting = (digits for digits in range(3, 12) if float(f"{abs(value):.{digits}g}") not in limits)
-    return short(value, next(fitting, 12))
+    return (short if value.is_integer() else number)(value, next(fitting, 12))
