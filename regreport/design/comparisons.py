@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from regreport.data.table import Column
-from regreport.design.evaluate import COMPARISONS, ORDERINGS
+from regreport.design.evaluate import COMPARISONS, ORDERINGS, number_or_day
 from regreport.design.functions import FUNCTIONS
 from regreport.design.syntax import Node, quoted, spelt
 from regreport.errors import Refusal, suggest
@@ -19,6 +19,8 @@ def as_meant(node: Node, columns: Columns) -> Node:
     if node.op == "derived" or not node.args:  # a derived column was seen to when it was defined
         return node
     args = tuple(as_meant(arg, columns) for arg in node.args)
+    if node.op in COMPARISONS:
+        _check_comparable(args, columns)
     if node.op in FUNCTIONS and FUNCTIONS[node.op].of_date:
         args = (_as_days(node.op, args[0], columns),)
     elif node.op in ORDERINGS and any(_column(arg, columns).kind == "category" for arg in args):
@@ -28,6 +30,14 @@ def as_meant(node: Node, columns: Columns) -> Node:
     elif node.op in COMPARISONS and all(arg.op != "text" for arg in args):
         args = _in_own_precision(node, args, columns)
     return node._replace(args=args)
+
+
+def _check_comparable(sides: tuple[Node, ...], columns: Columns) -> None:
+    for column, other in (sides, sides[::-1]):
+        kind = _column(column, columns).kind
+        if column.op == "column" and column.name in columns and kind != "category" and other.op == "text":
+            refusal = f"'{column.name}' holds {kind}s, or is empty, so it cannot be compared with '{other.name}'."
+            number_or_day(other.name, f'{refusal} Write a date as "2024-12-31".')
 
 
 def _as_levels(node: Node, columns: Columns) -> Node:

@@ -186,7 +186,7 @@ def _as_python(token: re.Match[str], leaves: dict[str, Callable[[], Node]], look
         return _PYTHON_SYMBOLS.get(token["symbol"], token["symbol"] or "?")
     name = token["name"] or (token["quoted"] or "").replace("``", "`")
     if token["name"] in _WORDS or (token["call"] and name in FUNCTIONS):
-        return token.group()
+        return name + "(" * bool(token["call"])
     if token["call"]:
         hint = unknown(token.string) if " (" in token.string else suggest(name, FUNCTIONS)
         raise Refusal(f"'{token.string}' is not a term: there is no function '{name}'. {hint}")

@@ -134,6 +134,13 @@ def test_a_merged_cell_counts_for_each_of_its_rows(read, workbook):
     assert read(path=path).values == {"g": ["a", "a", None], "x": [1, 2, 3]}
 
 
+def test_a_text_cell_that_may_group_thousands_is_asked_about_and_a_number_is_not(read, refusal, workbook):
+    path = workbook(S=[["n", "pay"], [1, "139.750"], [2, "77.700"], [3, "98.125"]])
+    assert "may separate thousands" in refusal(path=path)
+    assert read(path=path, decimal=",")["pay"] == [139_750, 77_700, 98_125]
+    assert read(path=workbook(S=[["n", "x"], [1, 139.751], [2, "n/a"], [3, 98.125]]))["x"] == [139.751, None, 98.125]
+
+
 def test_a_sheets_cells(read, refusal, workbook):
     noon = datetime.datetime(1970, 1, 3, 12)
     rows = [[2019, "on", "ok", "zip"], [1.234, noon, True, "01"], ["#DIV/0!", noon.date(), False, "12"]]

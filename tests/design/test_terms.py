@@ -202,3 +202,14 @@ def test_too_many_levels_or_columns_are_refused():
         results(table, ["many"])
     with pytest.raises(Refusal, match="the limit is 2,000"):
         results(table, ["some:g"])
+
+
+def test_no_break_spaces_in_a_condition_are_spaces():
+    table = linear()
+    where = 'g\xa0in\xa0("p",\xa0"q")\xa0and\xa0abs\xa0(a)\xa0>\xa02'
+    assert results(table, ["a"], where=where)["data"]["rows_used"] == ((table.g != "r") & (table.a > 2)).sum()
+
+
+def test_a_word_compared_with_an_empty_column_is_refused_by_that_columns_name():
+    with pytest.raises(Refusal, match="'g' holds numbers, or is empty, so it cannot be compared with 'p'"):
+        results(linear().assign(g=np.nan), ["a"], where='g == "p"')

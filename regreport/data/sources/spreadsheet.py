@@ -54,7 +54,7 @@ def open_spreadsheet(path: Path, name: str, settings: DataSettings) -> Opened:
         yield Chunk(columns, [at + 1 for at in kept])
 
     shown = decimal_in_rows(rows[layout.first_row :][:HEAD_ROWS])
-    style = Style(shown, shown or ".", bare=frozenset(range(len(layout.names))), day_zero=day_zero)
+    style = Style(shown, shown, bare=frozenset(range(len(layout.names))), day_zero=day_zero)
     opened = Opened(place, layout.names, chunks, layout.captions, style, notes, layout.skipped, line_word="sheet row")
     return replace(opened, other_headers={word: at + 1 for word, at in layout.other_headers.items()})
 
