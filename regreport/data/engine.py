@@ -73,6 +73,12 @@ def start_engine(dask: str | None, progress: Progress = silent) -> Iterator[Engi
             yield Engine(pool.submit, width, progress)
 
 
+def _on_worker(summarise: Callable[[Part], T], part: Part) -> T:
+    """A worker that no nanny started has a BLAS thread for each core, and they would fight over them."""
+    with one_blas_thread():
+        return summarise(part)
+
+
 def _local_cluster(distributed: Any, stack: ExitStack) -> Any:
     from dask.config import get
 
@@ -113,6 +119,6 @@ def _dask_engine(address: str, stack: ExitStack, progress: Progress) -> Engine:
         ) from None
 
     def submit(summarise: Callable[[Part], Any], part: Part) -> Any:
-        return client.submit(summarise, part, pure=False)
+        return client.submit(_on_worker, summarise, part, pure=False)
 
     return Engine(submit, sum(client.nthreads().values()), progress, is_cluster=True)
