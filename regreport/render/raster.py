@@ -19,7 +19,7 @@ from regreport.render.figures.matrix import draw_matrix
 from regreport.render.figures.panels import draw_row
 from regreport.render.fonts import font_path
 
-_PIXELS_PER_POINT = 4  # 288 dots an inch
+_PIXELS_PER_POINT = 3  # 216 dots an inch; drawing takes time in proportion to the pixels
 _GUTTER = 18
 _LOGO_PIXELS = 300
 _FONTS = [str(font_path("sans")), str(font_path("sans-bold"))]
