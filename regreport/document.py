@@ -225,7 +225,7 @@ class Summary:
     verdict: Verdict
     reason: str  # follows the verdict's own words: why, and how many rows were used
     figures: Sequence[tuple[str, str]] = ()  # up to four headline numbers: (what, value)
-    effects: Sequence[str] = ()  # up to four sentences on the main effects
+    effects: Sequence[str] = ()  # the answer, in a few sentences
     findings: Sequence[Finding] = ()  # up to three
     changes: str | None = None  # since the last run
     tables: Sequence[Table] = ()  # short ones that answer the user's question, such as their criteria

@@ -77,7 +77,7 @@ def _criteria(gates: Sequence[AnyGate], study: Study) -> Table:
     if len(rows) > TABLE_ROWS:
         rows.sort(key=lambda row: row[-1] == Status("pass"))
     met = sum(gate.status == "pass" for gate in gates)
-    caption = f"The model meets {met} of the {count(len(gates), 'criterion', 'criteria')} set for it."
+    caption = f"Of {count(len(gates), 'declared criterion', 'declared criteria')}, the model meets {met}."
     return Table("criteria", caption, ["Criterion", "Found", "Result"], rows, TABLE_ROWS)
 
 
