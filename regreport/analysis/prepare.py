@@ -1,7 +1,7 @@
 """Everything before the fit: read the data, and refuse what cannot be fitted."""
 
 import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -47,6 +47,7 @@ class Loaded:
     table: Table
     new_rows: NewRows | None
     readings: Readings | None
+    unknown_groups: Sequence[str] = ()  # of a run that is repeated: rows that named these left no other record
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Rows to predict or solve for are in the results, so their file is not needed to repeat a run."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,18 @@ from regreport.data.table import match_name
 
 
 def load_as_recorded(file: ConfigFile, folder: Path, manifest: Manifest, spool: Spool) -> Loaded:
-    file = _with_readings(file, folder, manifest)
+    loaded = _with_predicted(_with_readings(file, folder, manifest), folder, manifest, spool)
+    if manifest.inputs.split_by is None or not (file.config.predict_path or file.config.solve_path):
+        return loaded
+    return replace(loaded, unknown_groups=read_json(folder, RESULTS, dict).get("unknown_groups", ()))
+
+
+def _with_predicted(file: ConfigFile, folder: Path, manifest: Manifest, spool: Spool) -> Loaded:
     config = file.config
     if config.predict_path is None:
         return load(file, spool)
-    rows = _recorded(folder, manifest, config.by)
-    given = tuple({name: "" if own is None else str(own) for name, own in row["inputs"].items()} for row in rows)
+    rows = _in_one_list(_stored(folder, manifest, "predictions"))
+    given = tuple(_as_typed(row["inputs"]) for row in rows)
     loaded = load(replace(file, config=msgspec.structs.replace(config, predict=given)), spool)
     if loaded.new_rows is None:
         return loaded
@@ -39,20 +46,29 @@ def _stored(folder: Path, manifest: Manifest, key: str) -> list[list[Any]]:
 def _with_readings(file: ConfigFile, folder: Path, manifest: Manifest) -> ConfigFile:
     if file.config.solve is None or not file.config.solve_path:
         return file
-    parts: list[list[dict[str, str]]] = []
-    for solved in _stored(folder, manifest, "solved"):
-        rows = [
-            {"id": own["id"], **{name: "" if value is None else str(value) for name, value in reading.items()}}
-            for own in solved
-            for reading in own["readings"]
-        ]
-        parts += [] if rows in parts else [rows]
-    solve = msgspec.structs.replace(file.config.solve, rows=tuple(row for rows in parts for row in rows))
+    parts = [
+        [{"id": own["id"], "inputs": reading} for own in solved for reading in own["readings"]]
+        for solved in _stored(folder, manifest, "solved")
+    ]
+    rows = tuple({"id": row["id"], **_as_typed(row["inputs"])} for row in _in_one_list(parts))
+    solve = msgspec.structs.replace(file.config.solve, rows=rows)
     return replace(file, config=msgspec.structs.replace(file.config, solve=solve))
 
 
-def _recorded(folder: Path, manifest: Manifest, by: str | None) -> list[Any]:
-    """Each group has its own rows if they name their group, and else all have the same."""
-    parts = _stored(folder, manifest, "predictions")
-    is_split = by is not None and bool(parts) and match_name(by, list(parts[0][0]["inputs"])) is not None
-    return [row for part in (parts if is_split else parts[:1]) for row in part]
+def _as_typed(inputs: Mapping[str, object]) -> dict[str, str]:
+    return {name: "" if own is None else str(own) for name, own in inputs.items()}
+
+
+def _in_one_list(groups: list[list[Any]]) -> list[Any]:
+    """Each group's rows, in their order. A row that names no group is in all of them, and is kept once."""
+    keys = [[tuple(row["inputs"].items()) for row in rows] for rows in groups]
+    in_all = set(keys[0]).intersection(*keys[1:]) if keys else set()
+    placed = []
+    for group, rows in enumerate(groups):
+        shared_before = 0
+        for key, row in zip(keys[group], rows, strict=True):
+            is_shared = key in in_all
+            if not (is_shared and group):
+                placed.append(((shared_before, is_shared), row))
+            shared_before += is_shared
+    return [row for _, row in sorted(placed, key=lambda own: own[0])]

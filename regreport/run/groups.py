@@ -139,7 +139,7 @@ def _overview(
         groups,
         new_groups=[] if earlier is None else sorted(names - set(earlier)),
         gone_groups=sorted(set(earlier or ()) - names),
-        unknown_groups=sorted(_asked_about(loaded) - names),
+        unknown_groups=sorted(_asked_about(loaded).union(loaded.unknown_groups) - names),
         differences=list(_differences(fitted, runs)),
     )
     overview = _judged(unjudged, config.gates)

@@ -165,3 +165,16 @@ def test_a_row_to_predict_is_never_lost_for_want_of_a_group():
     misspelt = analyse(table, ["a", "b"], by="g", predict=[*rows, {"a": 1, "b": 5, "g": "pp"}])
     assert (whole.verdict, misspelt.verdict) == ("sound", "review")
     assert "the data has no group pp." in misspelt.to_dict()["reason"]
+
+
+@pytest.mark.parametrize("key", ["predict: new.csv", "solve: {for: a, rows: new.csv}"])
+@pytest.mark.parametrize("sites", [["y", "", "x", "", "y"], ["x", "z", "y"], ["z"]], ids=["blank", "unknown", "none"])
+def test_a_run_verifies_whatever_groups_its_file_of_rows_names(key, sites, tmp_path, cli):
+    project(tmp_path, linear(200).assign(site=["x", "y"] * 100), f"by: site\n{key}")
+    rows = [f"{site},{3 + at % 2},5,p,12" for at, site in enumerate(sites)]
+    (tmp_path / "new.csv").write_text("\n".join(["site,a,b,g,y", *rows]))
+    cli("run", tmp_path / "model.yaml")
+    (tmp_path / "new.csv").unlink()
+    (run,) = (tmp_path / "reports/model").glob("2*")
+    assert json.loads((run / "results.json").read_text("utf-8"))["unknown_groups"] == ["z"] * ("z" in sites)
+    assert [cli("verify", folder)[0] for folder in (run, *run.glob("groups/*"))] == [0, 0, 0]
