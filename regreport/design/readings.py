@@ -1,18 +1,17 @@
 """The rows under `solve`: measured responses, each with all that the model needs but the unknown."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regreport.config.schema import DataSettings, Kind
+from regreport.config.schema import Kind
 from regreport.data.frame import Frame, Labels, Values, keys_of
 from regreport.data.rows import first_rows
-from regreport.data.sources import open_source
 from regreport.data.spool import Spool
 from regreport.data.table import clean_name, match_name
-from regreport.design.evaluate import number_or_day, values
-from regreport.design.new_rows import MAX_ROWS, as_stored, needed_columns
+from regreport.design.evaluate import values
+from regreport.design.given_rows import MAX_ROWS, Typed, as_stored, frame_of, names_in, needed_columns, open_rows
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node
 from regreport.errors import Refusal, suggest
@@ -86,34 +85,15 @@ def _named(ids: Sequence[str | None]) -> list[str]:
     return [own or f"reading {place}" for place, own in enumerate(ids, 1)]
 
 
-def _from_config(plan: Plan, unknown: Node, rows: Sequence[Mapping[str, str]]) -> Readings:
-    offered = list(dict.fromkeys(name for row in rows for name in row))
-    for name in offered:
-        if not (plan.names.lookup(name) or match_name(name, ["id"])):
-            raise Refusal(f"{plan.file.place('solve', 'rows')}: {plan.names.unknown(name)}")
-
-    def number(place: int, name: str) -> float:
-        text = rows[place].get(name)
-        refusal = f"{plan.file.place('solve', 'rows', place)}: '{name}' must be a number, not '{text}'."
-        return number_or_day(text, refusal) if text else np.nan
-
-    def column(node: Node, name: str) -> Values:
-        if plan.kind(node) == "category":
-            return Labels.of([clean_name(row.get(name, "")) or None for row in rows])
-        return as_stored(plan, node, np.array([number(at, name) for at in range(len(rows))]), np.zeros(len(rows), bool))
-
-    columns = {node.name: column(node, name) for node, name in _needed(plan, unknown, offered).items()}
-    row_id = _id_among(plan, offered)
-    ids = _named([clean_name(row.get(row_id or "", "")) for row in rows])
-    return Readings(unknown, Frame(np.arange(1, len(rows) + 1), columns), ids)
+def _from_config(plan: Plan, unknown: Node, rows: Typed) -> Readings:
+    offered = names_in(plan, rows, "solve", "rows")
+    frame, row_id = frame_of(plan, rows, _needed(plan, unknown, offered), "solve", "rows"), _id_among(plan, offered)
+    return Readings(unknown, frame, _named([clean_name(row.get(row_id or "", "")) for row in rows]))
 
 
 def _from_file(plan: Plan, unknown: Node, path: str, spool: Spool) -> Readings:
-    own = plan.config.source
     try:
-        source = open_source(
-            DataSettings(path=path, date_order=own.date_order, missing=own.missing), plan.file.folder, spool
-        )
+        source = open_rows(plan, path, spool)
     except Refusal as refusal:
         raise Refusal(f"{plan.file.place('solve', 'rows')}: {str(refusal).removeprefix('data: ')}") from None
     names, row_id = _needed(plan, unknown, source.names), _id_among(plan, source.names)

@@ -39,7 +39,7 @@ def impossible_codes(config: Config) -> dict[str, str]:
         "out_of_range": ("range", any(column.range for column in config.columns.values())),
         "sign": ("sign", any(column.sign for column in config.columns.values())),
         "extrapolation": ("predict", config.predict or config.holdout or config.solve),
-        **dict.fromkeys(["back_calculation", "not_monotone", "unsolved"], ("solve", config.solve)),
+        **dict.fromkeys(["back_calculation", "not_monotone", "replicates", "unsolved"], ("solve", config.solve)),
         "few_clusters": ("errors: {cluster: ...}", config.cluster),
         "intercept": ("intercept: false", not config.intercept),
         "left_out": ("predictors: all", config.predictors == "all"),

@@ -10,8 +10,8 @@ from regreport.data.frame import Frame, Labels, Values, is_missing
 from regreport.data.rows import batch_rows_for
 from regreport.data.table import Column, match_name
 from regreport.design.evaluate import numbers
+from regreport.design.given_rows import as_in_column
 from regreport.design.names import Names
-from regreport.design.new_rows import as_in_column
 from regreport.design.syntax import Node
 from regreport.errors import Refusal, suggest
 from regreport.model.forecaster import Forecaster

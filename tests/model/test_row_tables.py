@@ -30,3 +30,11 @@ def test_every_row_that_a_plot_or_a_finding_names_is_among_the_unusual_rows(tabl
     unusual = next(own for own in blocks if isinstance(own, Table) and own.key == "unusual-rows")
     assert named
     assert named <= {row[0] for row in unusual.rows[: unusual.shown]}
+
+
+def test_a_missing_code_is_missing_in_a_file_of_rows_to_predict_too(tmp_path):
+    linear().to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "new.csv").write_text("a,b\n3,5\n-999,5\n")
+    data = {"path": str(tmp_path / "data.csv"), "missing": [-999]}
+    found = analyse(None, ["a", "b"], data=data, predict=str(tmp_path / "new.csv")).to_dict()["predictions"]
+    assert [(row["inputs"]["a"], row["fit"] is None) for row in found] == [(3, False), (None, True)]

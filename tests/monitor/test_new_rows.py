@@ -120,7 +120,7 @@ def test_a_finding_that_could_not_be_looked_for_is_no_pass():
     assert "1 gate could not be assessed" in repr(result)
 
 
-@pytest.mark.parametrize("code", ["extrapolation", "few_clusters", "intercept", "left_out"])
+@pytest.mark.parametrize("code", ["extrapolation", "few_clusters", "intercept", "left_out", "replicates"])
 def test_a_finding_that_the_config_cannot_raise_is_refused_as_a_gate(code):
     with pytest.raises(Refusal, match="never raised without"):
         results(linear(), TERMS, gates={"fail_on": [code]})
