@@ -35,6 +35,7 @@ from regreport.document import (
 from regreport.errors import Refusal
 from regreport.formats import documents_among
 from regreport.render.links import INDEX
+from regreport.stats.arrays import or_nan
 from regreport.temporary import locked
 from regreport.wording import count, sentences
 
@@ -90,8 +91,8 @@ def _table(entries: Sequence[_Entry]) -> Table:
         "Rows": [cells.whole(own.rows_used) for own in digests],
     }
     if any(own.r_squared is not None for own in digests):
-        columns["R²"] = [cells.r_squared(_or_nan(own.r_squared)) for own in digests]
-        columns["Error"] = [cells.number(_or_nan(own.error)) for own in digests]
+        columns["R²"] = [cells.r_squared(or_nan(own.r_squared)) for own in digests]
+        columns["Error"] = [cells.number(or_nan(own.error)) for own in digests]
     columns["Made (UTC)"] = [run.time[:16].replace("T", "\N{NO-BREAK SPACE}") for run in runs]
     columns["Run"] = [run.run_id for run in runs]
     if any(notes):
@@ -110,10 +111,6 @@ def _note(entry: _Entry) -> str:
     return sentences(trial, entry.trouble, "; ".join(map(str, entry.run.approvals)))
 
 
-def _or_nan(value: float | None) -> float:
-    return np.nan if value is None else value
-
-
 def _plotted(entries: Sequence[_Entry]) -> list[_Entry]:
     """This config's own runs by date. Of those with one date, the last stands for it."""
     by_date = {
@@ -130,7 +127,7 @@ def _trends(entries: Sequence[_Entry]) -> list[Figure]:
         return []
     stretches = [list(places) for _, places in groupby(range(len(entries)), lambda place: entries[place].model)]
     dates = [entry.run.as_of for entry in entries]
-    errors = np.array([_or_nan(own.error) for own in digests])
+    errors = np.array([or_nan(own.error) for own in digests])
     panels = [_trend("Leave-one-out error", dates, stretches, errors, None)]
     for name in (row.name for row in digests[-1].coefficients):
         rows = [next((row for row in own.coefficients if row.name == name), None) for own in digests]

@@ -127,7 +127,7 @@ def _screen(conclusions: Conclusions, columns: list[Spare]) -> Iterator[_Screene
         fit = quick_fit(study.fit.design, frame)
         if not fit.obstacle:
             rows = fit.on(frame)
-            directions = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta))) @ fit.inverse
+            directions = conclusions.weights @ fit.inverse
             layout = fit.design.layout
             factors = Factors(layout.codes(frame), layout.factors.sizes, rows.root_weights**2) if layout else None
             before = conclusions.under(fit)
@@ -179,7 +179,7 @@ def _as_factor(spare: Spare, text: str, base: _Base, conclusions: Conclusions, f
     design, factor = base.fit.design, conclusions.study.plan.names.term(quoted(spare.name))
     fit = quick_fit(replace(design, factors=(*design.factors, factor)), frame)
     if fit.slopes and fit.df >= MIN_DF and fit.df < base.fit.df:
-        weights = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta)))
+        weights = conclusions.weights
         spreads = np.where(fit.estimable(weights), row_squares(weights @ fit.inverse), np.inf)
         explained = np.clip(base.fit.rss - fit.rss, 0, base.fit.rss * (1 - 1e-14))
         yield from _weighed(

@@ -37,7 +37,7 @@ def measure(conclusions: Conclusions) -> list[Robustness]:
     if fit.df < 2:
         return []
     critical = t_critical(conclusions.study.config.confidence, fit.df - 1)
-    weights = np.reshape([own.weights for own in conclusions.items], (-1, len(fit.beta)))
+    weights = conclusions.weights
     ts = weights @ fit.beta / (fit.sigma * np.sqrt(row_squares(weights @ fit.inverse)))
     return [
         Robustness(own.name, robustness_value(t, fit.df), robustness_value(t, fit.df, critical))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from regreport.judge.criteria import Criterion, CriterionGate, Limit, Subject
-from regreport.wording import level, listing, number, short, supported
+from regreport.wording import capitalised, level, listing, number, short, supported
 
 _NAMES = {
     "rows": "the number of rows",
@@ -45,8 +45,7 @@ def asked(criterion: Criterion) -> str:
     """As it was typed, unless it only sets limits on one statistic."""
     if not criterion.limits:
         return criterion.text
-    name = _name(*criterion.subjects.values())
-    return f"{name[0].upper()}{name[1:]} is {_allowed(criterion.limits)}"
+    return f"{capitalised(_name(*criterion.subjects.values()))} is {_allowed(criterion.limits)}"
 
 
 def found(gate: CriterionGate, confidence: float) -> str:

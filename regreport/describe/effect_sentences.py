@@ -14,7 +14,7 @@ from regreport.model.effects import Effect, common_levels, farthest_case, whole_
 from regreport.model.study import Study
 from regreport.model.term_tests import TermTest
 from regreport.stats.arrays import Floats
-from regreport.wording import level, listing, p_clause, short, supported
+from regreport.wording import capitalised, level, listing, p_clause, short, supported
 
 LARGEST_LOG_RATIO = 10  # past this, a change in per cent cannot be read
 _REGULAR_PLURAL = r"[a-z]{2,}([b-dgk-rtwy]|[^hsi]e)s"  # miles and hours, but not inches or ms
@@ -54,7 +54,7 @@ def main_effects(effects: Sequence[Effect], tests: Sequence[TermTest], study: St
     estimated |= parts.union(*(coded.term.node.variables() for coded in crossed))
     if tangled := [phrases.label(study, node) for node in inputs if study.is_focus(node) and node not in estimated]:
         lines.append(f"The data cannot separate the effect of {listing(tangled, 4)} from the others.")
-    return [line[0].upper() + line[1:] for line in lines]
+    return list(map(capitalised, lines))
 
 
 def _crossed_terms(study: Study, stated: set[Node]) -> list[CodedTerm]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from regreport.config.schema import ColumnSettings, Config, ConfigFile, Kind, clusters_of
 from regreport.data.frame import Frame
 from regreport.data.table import Column
-from regreport.design.evaluate import numbers
+from regreport.design.evaluate import labels_of, numbers
 from regreport.design.functions import FUNCTIONS
 from regreport.design.names import Names
 from regreport.design.periods import Step
@@ -118,6 +118,12 @@ class Plan:
 
     def over_time(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(own for node in self.computed() for own in node.over_time()))
+
+    def groups_named(self, frame: Frame) -> list[str | None]:
+        """Under `by`, the group of each row to predict or to solve. None for one that names none, and so is in all."""
+        if self.by and self.by.name in frame.columns:
+            return labels_of(self.by, frame).texts()
+        return [None] * len(frame)
 
     def periods(self, frame: Frame) -> Floats:
         assert self.step is not None and self.clock is not None

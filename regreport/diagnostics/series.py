@@ -90,12 +90,12 @@ async def measure(conclusions: Conclusions) -> Series | None:
     holes = np.diff(distinct) - 1 if step.is_regular else np.zeros(0)
     starts = np.flatnonzero(holes)[:MOST_GAPS]
     gaps = np.concatenate([np.zeros(0), *(distinct[at] + np.arange(1, min(holes[at], MOST_GAPS) + 1) for at in starts)])
-    basics = (span, len(distinct) == len(frame), int(holes.sum()), step.time_of(gaps[:MOST_GAPS]))
+    is_single = len(distinct) == len(frame)
+    basics = (span, is_single, int(holes.sum()), step.time_of(gaps[:MOST_GAPS]))
     is_repeated = (rows_before(keys, periods, 0) != np.arange(len(frame))).any()
     before = rows_before(keys, periods, 1)
     if study.fit.obstacle or is_repeated or (before >= 0).sum() < max(MIN_ROWS, len(study.fit.kept) + 5):
         return Series(*basics)
-    is_single = len(distinct) == len(frame)
     stationarity = _stationarity(study, frame) if is_single else []
     if study.fit.design.factors:  # the other tests take the residuals for the errors, which these effects distort
         return Series(*basics, stationarity=stationarity)

@@ -9,7 +9,7 @@ import numpy as np
 from regreport.data.frame import Frame
 from regreport.data.table import match_name
 from regreport.design.claims import named_statistics
-from regreport.design.evaluate import COMPARISONS, numbers
+from regreport.design.evaluate import COMPARISONS, ORDERINGS, numbers
 from regreport.design.matrix import Design
 from regreport.design.plan import Plan
 from regreport.design.syntax import Node, parse_expression
@@ -91,7 +91,7 @@ class CriterionGate:
 
 
 def _limit(comparison: Node) -> Limit | None:
-    if comparison.op not in ("<", "<=", ">", ">="):
+    if comparison.op not in ORDERINGS:
         return None
     statistic, constant = sorted(comparison.args, key=lambda side: not side.columns())
     if statistic.op != "column" or constant.columns():

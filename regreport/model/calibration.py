@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.data.frame import Frame, Labels
 from regreport.data.scan import chosen
-from regreport.design.evaluate import labels_of, numbers
+from regreport.design.evaluate import numbers
 from regreport.design.readings import Readings
 from regreport.design.syntax import Node
 from regreport.errors import Refusal
@@ -95,10 +95,8 @@ async def measure(study: Study, readings: Readings | None) -> Calibration | None
 
 
 def _of_own_group(study: Study, readings: Readings) -> Readings:
-    by = study.plan.by
-    if by is None or study.group is None or by.name not in readings.frame.columns:
-        return readings
-    rows = np.flatnonzero([name in (study.group, None) for name in labels_of(by, readings.frame).texts()])
+    own = (study.group, None)
+    rows = np.flatnonzero([name in own for name in study.plan.groups_named(readings.frame)])
     return replace(readings, frame=readings.frame.take(rows), ids=[readings.ids[row] for row in rows.tolist()])
 
 

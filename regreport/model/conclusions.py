@@ -99,6 +99,11 @@ class Conclusions:
         return frozenset(node for conclusion in self.items for node in conclusion.inputs)
 
     @cached_property
+    def weights(self) -> Floats:
+        """On the declared coefficients, with a row for each conclusion."""
+        return np.reshape([own.weights for own in self.items], (-1, len(self.study.fit.beta)))
+
+    @cached_property
     def _declared(self) -> tuple[Floats, Floats]:
         """Every challenge compares with these."""
         return self.study.fit.combinations(self._weights(self.study.fit, {}))

@@ -45,9 +45,8 @@ def _continued(plan: Plan, frame: Frame) -> Plan:
 
 async def fitted_to(plan: Plan, design: Design, new: NewRows) -> NewRows | None:
     """With each level spelt as in the data, and with the rows of the data that their lags reach."""
-    if plan.by and set(plan.by.columns()) <= set(new.frame.columns):
+    if plan.by and any(names := plan.groups_named(new.frame)):
         (group,) = labels_of(plan.by, await chosen(lambda frame: np.arange(min(len(frame), 1)))).texts()
-        names = labels_of(plan.by, new.frame).texts()
         new = new.take(np.flatnonzero([name in (group, None) for name in names]))
         if not len(new.frame):
             return None

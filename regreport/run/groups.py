@@ -20,7 +20,6 @@ from regreport.data.engine import Engine, silent
 from regreport.data.rows import Rows
 from regreport.data.spool import Spool
 from regreport.data.table import Table
-from regreport.design.evaluate import labels_of
 from regreport.design.plan import Plan
 from regreport.design.survey import count_exclusions, count_filtered
 from regreport.document import Report, RowValues, Verdict
@@ -154,10 +153,8 @@ def _overview(
 
 def _asked_about(loaded: Loaded) -> set[str]:
     """The groups that the rows to predict or to solve name."""
-    by, frames = loaded.plan.by, (own.frame for own in (loaded.new_rows, loaded.readings) if own)
-    assert by is not None
-    naming = (frame for frame in frames if set(by.columns()) <= set(frame.columns))
-    return {name for frame in naming for name in labels_of(by, frame).texts() if name is not None}
+    frames = (own.frame for own in (loaded.new_rows, loaded.readings) if own)
+    return {name for frame in frames for name in loaded.plan.groups_named(frame) if name is not None}
 
 
 def _period(pages: Sequence[Report]) -> str | None:

@@ -24,6 +24,7 @@ from regreport.document import (
 )
 from regreport.formats import FORMATS
 from regreport.run.overview import Difference, FittedGroup, GroupGate, Overview
+from regreport.stats.arrays import or_nan
 from regreport.wording import level, listing, number, p_clause, sentences, short
 
 PLOTTED_COEFFICIENTS = 6
@@ -85,10 +86,6 @@ def _link(group: FittedGroup) -> Link:
     return Link(group.name, f"{group.folder}/{FORMATS['html'].file_name}", group.run_id)
 
 
-def _or_nan(value: float | None) -> float:
-    return np.nan if value is None else float(value)
-
-
 def _groups_table(overview: Overview) -> Table:
     effects = overview.effect_names[:EFFECTS_BESIDE_VERDICT]
     facts = {_link(group): _facts(group, effects) for group in overview.fitted}
@@ -113,9 +110,9 @@ def _facts(group: FittedGroup, effects: list[str]) -> list[Cell]:
     rows = map(group.effect, effects)
     return [
         cells.whole(group.rows_used),
-        cells.r_squared(_or_nan(group.r_squared)),
-        cells.number(_or_nan(group.loo_rmse)),
-        *(cells.supported(row.estimate, _or_nan(row.std_error)) if row else cells.number(np.nan) for row in rows),
+        cells.r_squared(or_nan(group.r_squared)),
+        cells.number(or_nan(group.loo_rmse)),
+        *(cells.supported(row.estimate, or_nan(row.std_error)) if row else cells.number(np.nan) for row in rows),
     ]
 
 
@@ -138,7 +135,7 @@ def _criteria(overview: Overview) -> Iterator[Table]:
 
 
 def _judged(gate: GroupGate | None) -> list[Cell]:
-    return [cells.short(_or_nan(gate.value if gate else None)), Status(gate.status if gate else "not assessed")]
+    return [cells.short(or_nan(gate.value if gate else None)), Status(gate.status if gate else "not assessed")]
 
 
 def _effects(overview: Overview, confidence: float) -> list[Table]:
@@ -146,8 +143,8 @@ def _effects(overview: Overview, confidence: float) -> list[Table]:
         [
             group.name,
             name,
-            *(cells.supported(_or_nan(end), _or_nan(row.std_error)) for end in (row.estimate, row.lower, row.upper)),
-            cells.p_value(_or_nan(row.p), 1 - confidence),
+            *(cells.supported(or_nan(end), or_nan(row.std_error)) for end in (row.estimate, row.lower, row.upper)),
+            cells.p_value(or_nan(row.p), 1 - confidence),
         ]
         for name in overview.effect_names
         for group in overview.fitted
