@@ -137,7 +137,7 @@ def _pairs(correlation: NamedMatrix, study: Study, plotted: Plotted) -> list[Blo
         places = {response: -1} | {coded.term.text: coded.columns.start for coded in design.terms}
         values = design.matrix(plotted.frame)[:, [places[name] for name in drawn]]
     caption = sentences(
-        f"The response, {response}, is most closely correlated with {ranked[0]} (r = "
+        f"Of the numeric terms, {ranked[0]} is the most closely correlated with the response, {response} (r = "
         f"{fixed(correlation[response][ranked[0]], 2)}).",
         absorbed.taken_out(study, "All are"),
         limited(drawn),

@@ -168,7 +168,7 @@ def _power_blocks(result: Transforms, study: Study, plotted: Plotted) -> list[Bl
         "A power of 1 is no transform."
         if low <= 1 <= high or not is_left
         else (
-            "That excludes 1, but the joint search, which also weighs the predictors' forms, "
+            "The interval excludes 1, but the joint search, which also weighs the predictors' forms, "
             "wild rows and the size of the gain, leaves the response alone."
         ),
     )
