@@ -1,8 +1,12 @@
 """What a cell means: numbers, dates, levels and missing values."""
 
 import datetime
+import gc
+import threading
 
 import pytest
+
+from regreport.errors import Refusal
 
 
 def column(*values, separator=","):
@@ -159,3 +163,20 @@ def test_day_against_month_is_never_guessed(read, refusal):
 @pytest.mark.parametrize("wrong", ["30/02/2024", "02/28/2024", "soon"])
 def test_an_impossible_date_is_refused(refusal, wrong):
     assert f"row 3 (line 4): 'x' holds '{wrong}'" in refusal(column("13/01/2024", "14/01/2024", wrong))
+
+
+def test_a_refused_file_leaves_the_garbage_collector_no_thread_to_join(read, monkeypatch):
+    """It may run while Python holds the lock that a join needs, and the next read would then hang for ever."""
+    joined = []
+    gc.collect()
+    gc.disable()
+    try:
+        with pytest.raises(Refusal) as caught:
+            read(column("1", "2", "3", "abc", "4"))
+        caught.value.cycle = caught.value
+        monkeypatch.setattr(threading.Thread, "join", lambda thread, timeout=None: joined.append(thread))
+        del caught
+        gc.collect()
+    finally:
+        gc.enable()
+    assert joined == []

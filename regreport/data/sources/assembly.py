@@ -3,7 +3,7 @@
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow as pa
 from regreport.cores import cores
 from regreport.data.arrays import of_numpy, to_mask
 from regreport.data.sources.columns import ColumnReader, is_text, shown
+from regreport.data.sources.pool import generator_pool
 from regreport.data.sources.raw import BadValue, Chunk, ColumnRefusal, Opened, Span
 from regreport.data.sources.spare import POSITION, SpareSampler
 from regreport.data.sources.totals import Captioned, Totals, captions_of
@@ -85,7 +86,7 @@ class Assembly:
             self._totals, self._rows_in_file = Totals(file.name, list(self.readers)), 0
             for name, reader in self.readers.items():
                 reader.start_file(file.style, places[name] in file.style.bare)
-        with ThreadPoolExecutor(cores()) as pool:
+        with generator_pool(cores()) as pool:
             for batch in self._totals.removed(self._typed(file, places, chunks, pool), span.is_last):
                 if batch.num_rows:
                     numbers = of_numpy(np.arange(self.rows + 1, self.rows + batch.num_rows + 1))

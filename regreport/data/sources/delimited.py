@@ -3,7 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from regreport.cores import cores
 from regreport.data.arrays import among, contiguous, of_texts
 from regreport.data.sources.layout import HEAD_ROWS, find_layout
 from regreport.data.sources.numbers import decimal_in_rows
+from regreport.data.sources.pool import generator_pool
 from regreport.data.sources.raw import Chunk, Opened, Request, Span, Style
 from regreport.data.sources.records import DELIMITERS, Record, Shape, find_delimiter, records
 from regreport.data.sources.text import LONGEST_ROW, TextFile, count_byte, count_lines, end_of_lines, holds
@@ -108,7 +109,7 @@ class _Reader:
                 self.skipped.update(skipped)
                 yield chunk
 
-        with ThreadPoolExecutor(width) as pool:
+        with generator_pool(width) as pool:
             line = count_lines(self.above) + 1
             for block in filter(None, self._blocks()):
                 lines = count_lines(block)
